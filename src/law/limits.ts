@@ -1,0 +1,41 @@
+/** Layer 0: bounds that no vote can move. `rules` publishes each with its reason. */
+
+const TABLE = {
+  billPatches: [32, "Patches in one bill."],
+  billBytes: [65_536, "Bytes of JSON in one patch or bill."],
+  registryBytes: [2_097_152, "Bytes of JSON in the whole registry."],
+  effects: [16, "Effects in one verb or trigger."],
+  expressionDepth: [32, "Levels of nesting in one expression."],
+  stringLength: [8_000, "Characters in any text that law holds or computes."],
+  fieldsPerType: [128, "Fields of one type."],
+  axisSize: [4_096, "Cells along one axis."],
+  anchors: [512, "Anchors in the lattice."],
+  voteSeconds: [604_800, "Seconds that a vote may last (7 days)."],
+  entitiesPerCell: [64, "Entities in one cell."],
+  entitiesPerType: [500_000, "Entities of one type."],
+  entities: [1_000_000, "Entities in the world, bodies apart."],
+  creationsPerTick: [50_000, "Entities created in one tick by acts, and as many again by triggers."],
+  intentsPerTick: [16, "Intents from one identity in one tick, free and cancelled ones included."],
+  fuelPerInvocation: [100_000, "Fuel for one act, or one run of a trigger, with its hooks and guards."],
+  fuelPerTrigger: [2_000_000, "Fuel for all the runs of one trigger in one tick."],
+  triggerFuelPerTick: [8_000_000, "Fuel for all triggers in one tick, shared fairly among them."],
+  actFuelPerTick: [40_000_000, "Fuel for all acts in one tick, shared fairly among their actors."],
+  amendmentsTriedPerTick: [32, "Passed proposals that one tick tries to apply. The rest wait their turn."],
+  sweptPerTick: [4_096, "Entities that one tick removes, updates or relocates after a change of law."],
+  repairEveryTicks: [100, "Ticks between one identity's free repairs."],
+  ratificationTicks: [10, "The least ticks for which a provisional law is put to the vote."],
+  recentlyPresentTicks: [100, "Ticks after its last presence that an identity's weight is still eligible."],
+  titleLength: [120, "Characters in a proposal's title."],
+  rationaleLength: [4_000, "Characters in a proposal's rationale."],
+  trialSteps: [64, "Steps in one `trial`."],
+  trialTicks: [200, "Ticks in one `trial`."],
+  trialFuel: [2_000_000, "Fuel for one whole `trial`."],
+} as const;
+
+export const LIMITS = Object.fromEntries(Object.entries(TABLE).map(([name, [value]]) => [name, value])) as {
+  readonly [Name in keyof typeof TABLE]: number;
+};
+
+export function describeLimits(): Record<string, { value: number; doc: string }> {
+  return Object.fromEntries(Object.entries(TABLE).map(([name, [value, doc]]) => [name, { value, doc }]));
+}

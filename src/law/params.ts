@@ -1,0 +1,47 @@
+/** The params that the referee itself reads. Their values, bounds and docs are in the registry. */
+export const REFEREE_PARAMS = [
+  "tick_seconds",
+  "action_budget",
+  "budget_carry_cap",
+  "currency_per_tick",
+  "founding_grant",
+  "proposal_cost",
+  "open_proposals_max",
+  "enactments_per_tick",
+  "voting_ticks_l2",
+  "cooling_ticks_l1",
+  "threshold_l2",
+  "threshold_l1",
+  "participation",
+  "weight_cap",
+  "weight_decay_permille",
+  "quorum_floor",
+  "residency_period",
+  "steward_proposes_below",
+  "steward_postmortem_from",
+  "feed_lag",
+  "echo_depth",
+  "perception_radius",
+  "vantage_perception_factor",
+  "nexus_broadcast_factor",
+  "arrival_crowd",
+  "warden_spacing",
+  "speak_base_radius",
+  "fame_per_broadcast_cell",
+  "speech_per_tick",
+  "speech_length_max",
+  "renown_threshold",
+  "fame_decay_permille",
+  "notoriety_decay_permille",
+  "enactment_fame",
+  "revert_notoriety",
+  "witness_tenure_min",
+  "witness_tenure_full",
+  "witness_rest_ticks",
+  "witnesses_max",
+] as const;
+
+export type Params = Readonly<Record<(typeof REFEREE_PARAMS)[number], number>>;
+
+/** Shares of a vote are counted in 300ths, so that both a half and a third are exact. */
+export const SHARE_WHOLE = 300;

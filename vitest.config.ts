@@ -1,0 +1,10 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    // Generous, because speed is measured in the benchmarks and never asserted here.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
