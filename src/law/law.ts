@@ -13,14 +13,16 @@ export type Tier = 1 | 2;
  * | Path | The row also holds |
  * |---|---|
  * | `params.<name>` | `value`, `min`, `max`, `doc` |
- * | `text.<path>` | `value` |
+ * | `text.<path>` | `value`, and for narration the `placeholders` that it may use |
  * | `types.<name>` | `solid`, `doc` |
  * | `types.<name>.fields.<field>` | the field as it was declared |
  * | `verbs.<name>` | the verb as it was defined |
  * | `triggers.<id>` | the trigger as it was defined, and its `order` |
  * | `space.seed` | `value` |
- * | `space.axes.<axis>` | `size`, `wrap` |
+ * | `space.axes.<axis>` | `size`, `wrap`, and `wrapAmendedBy` once that is amended |
  * | `space.anchors.<designation>` | `class`, `centre` |
+ *
+ * A row whose tier was moved also holds `tierAmendedBy`, so that text and tier revert separately.
  */
 export type Entry = JsonObject & {
   /** The tier of a patch that replaces it. Layer 0 cannot be amended. */
