@@ -13,6 +13,8 @@ export type Entity = {
   readonly position: Vec | null;
   readonly owner: string | null;
   readonly fields: { readonly [name: string]: Value };
+  /** For each revealed field, the agents who may see its present value. `*` is everyone. */
+  readonly revealed?: { readonly [field: string]: readonly string[] };
   /** The registry version at its last write. A type or field introduced since then is new to it. */
   readonly version: number;
 };

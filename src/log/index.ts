@@ -1,0 +1,4 @@
+/** `agora-world/fold`: all that a verifier needs, and safe to run in a browser. */
+export { type Checkpoint, isSignedBy } from "./checkpoint.ts";
+export { Fold } from "./fold.ts";
+export { decodeRecords, eventsOf, LogError, type LogEvent, type LogRecord, type Write } from "./record.ts";

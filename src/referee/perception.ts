@@ -1,0 +1,78 @@
+/** What an inhabitant perceives. Everything that shows or withholds sealed data asks here. */
+import type { Law } from "../law/law.ts";
+import { ANCHOR_REACH, type Anchor, anchorAt, distance, type Space } from "../law/space.ts";
+import type { Entity, Vec } from "../law/values.ts";
+import { own } from "../log/json.ts";
+import type { Found } from "./entity-index.ts";
+import type { State } from "./state.ts";
+
+export const EVERYONE = "*";
+
+export type Sight = {
+  readonly law: Law;
+  readonly self: string;
+  readonly cell: Vec;
+  readonly radius: number;
+  /** The hollow that shuts it in, if any. */
+  readonly inside: Anchor | undefined;
+  /** The hollows within range that it cannot see into. */
+  readonly blind: readonly Anchor[];
+};
+
+export function radiusFrom({ params }: Law, anchor: Anchor | undefined): number {
+  return params.perception_radius * (anchor?.class === "vantage" ? params.vantage_perception_factor : 1);
+}
+
+export function hollowAt(space: Space, cell: Vec): Anchor | undefined {
+  const anchor = anchorAt(space, cell);
+  return anchor?.class === "hollow" ? anchor : undefined;
+}
+
+export function sightFrom(law: Law, self: string, cell: Vec): Sight {
+  const { space } = law;
+  const anchor = anchorAt(space, cell);
+  const radius = radiusFrom(law, anchor);
+  if (anchor?.class === "hollow") return { law, self, cell, radius, inside: anchor, blind: [] };
+  const blind = space.anchors.filter(
+    (other) => other.class === "hollow" && distance(space, cell, other.centre) <= radius + ANCHOR_REACH,
+  );
+  return { law, self, cell, radius, inside: undefined, blind };
+}
+
+export function sightOf(state: State, self: string): Sight {
+  return sightFrom(state.law, self, state.body(self).position);
+}
+
+/** Whether it sees every cell within some distance of `cell`. */
+export function sees(sight: Sight, cell: Vec, within = 0): boolean {
+  const { space } = sight.law;
+  if (distance(space, sight.cell, cell) + within > sight.radius) return false;
+  if (sight.inside) return distance(space, sight.inside.centre, cell) + within <= ANCHOR_REACH;
+  return sight.blind.every((hollow) => distance(space, hollow.centre, cell) > ANCHOR_REACH + within);
+}
+
+export function perceives(sight: Sight, entity: Entity): boolean {
+  return entity.position === null || entity.owner === sight.self || sees(sight, entity.position);
+}
+
+export function isVeiledFrom(law: Law, viewer: string, entity: Entity, field: string): boolean {
+  if (entity.owner === viewer) return false;
+  if (law.types.get(entity.type)?.fields.get(field)?.visibility !== "veiled") return false;
+  const audience = own(entity.revealed ?? {}, field) ?? [];
+  return !audience.includes(viewer) && !audience.includes(EVERYONE);
+}
+
+/** The other entities in sight, in no order. */
+export function inSight(
+  state: State,
+  sight: Sight,
+  types: Iterable<string> = state.law.types.keys(),
+): Found[] {
+  const { entities } = state;
+  const found: Found[] = [];
+  for (const type of types) entities.near(type, sight.cell, sight.radius, found);
+  const clear = sight.inside === undefined && sight.blind.length === 0;
+  return found.filter(
+    ({ entity }) => entity.id !== sight.self && (clear || sees(sight, entity.position as Vec)),
+  );
+}

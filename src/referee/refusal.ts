@@ -1,0 +1,31 @@
+import type { Problem } from "../law/law.ts";
+
+/** Why something was not done, and what to do instead. Nothing was written and nothing was charged. */
+export type Refusal = {
+  readonly ok: false;
+  readonly code: string;
+  readonly reason: string;
+  readonly problems?: readonly Problem[];
+  readonly retryAfterMs?: number;
+};
+
+export function refuse(code: string, reason: string, problems?: readonly Problem[]): Refusal {
+  return problems === undefined ? { ok: false, code, reason } : { ok: false, code, reason, problems };
+}
+
+/** A refusal whose reason spells out the first problem, for a reader who looks no further. */
+export function refuseFor(code: string, what: string, problems: readonly Problem[]): Refusal {
+  const [{ path, message, hint }] = problems as [Problem];
+  const others = problems.length > 1 ? ` (${problems.length - 1} more in \`problems\`.)` : "";
+  const first = [path && `${path}:`, message, hint].filter(Boolean).join(" ");
+  return refuse(code, `${what} ${first}${others}`, problems);
+}
+
+export function isRefusal(value: unknown): value is Refusal {
+  return typeof value === "object" && value !== null && "ok" in value && value.ok === false;
+}
+
+/** Enough of a caller's text to recognise it in a reason, quoted. */
+export function excerpt(text: string): string {
+  return JSON.stringify(text.length > 64 ? `${text.slice(0, 64).toWellFormed()}…` : text);
+}

@@ -1,0 +1,79 @@
+/** Answers law's queries from the indexes, in an order that depends on the state alone. */
+import type { Search } from "../law/host.ts";
+import type { Law } from "../law/law.ts";
+import { AXES, anchorId, distance, wrapped } from "../law/space.ts";
+import { ANCHOR, type Entity, type Vec } from "../law/values.ts";
+import { type Found, nearestFirst } from "./entity-index.ts";
+import type { State } from "./state.ts";
+
+export type Charges = { rows(count: number): void; places(count: number): void };
+
+export function anchorEntities(law: Law): Entity[] {
+  return law.space.anchors.map((anchor) => ({
+    id: anchorId(anchor),
+    type: ANCHOR,
+    position: anchor.centre,
+    owner: null,
+    fields: {
+      designation: anchor.designation,
+      class: anchor.class,
+      name: law.text(`anchors.${anchor.designation}.name`) ?? "",
+    },
+    version: law.version,
+  }));
+}
+
+function listed(state: State, { type, holding }: Search): Entity[] {
+  if (type === ANCHOR) return holding ? [] : anchorEntities(state.law);
+  const slots = holding
+    ? state.entities.holding(type, holding.field, holding.id)
+    : state.entities.ofType(type);
+  return Array.from(slots, ({ row }) => row);
+}
+
+/** Widens the search ring by ring, so that the nearest of thousands costs only its neighbours. */
+function* outward(state: State, type: string, cell: Vec, within: number, charge: Charges): Generator<string> {
+  const { axes } = state.law.space;
+  const furthest = Math.max(...AXES.map((axis) => Math.max(cell[axis], axes[axis].size - cell[axis])));
+  const last = Math.min(within, furthest);
+  for (
+    let done = -1, reach = Math.min(last, 4);
+    done < last;
+    done = reach, reach = Math.min(last, reach * 2)
+  ) {
+    const found: Found[] = [];
+    charge.places(state.entities.near(type, cell, reach, found));
+    charge.rows(found.length);
+    const ring = found.filter(({ distance }) => distance > done).sort(nearestFirst);
+    for (const { entity } of ring) yield entity.id;
+  }
+}
+
+export function find(state: State, search: Search, charge: Charges): Iterable<string> {
+  const { type, near, holding } = search;
+  const { space } = state.law;
+  const within = near?.within ?? Number.POSITIVE_INFINITY;
+  if (near && !holding && type !== ANCHOR)
+    return outward(state, type, wrapped(space, near.cell), within, charge);
+
+  const entities = listed(state, search);
+  if (near === undefined) {
+    charge.rows(entities.length);
+    return entities.map(({ id }) => id).sort();
+  }
+  const found = entities
+    .flatMap((entity) =>
+      entity.position ? { entity, distance: distance(space, near.cell, entity.position) } : [],
+    )
+    .filter(({ distance }) => distance <= within);
+  charge.places(entities.length);
+  charge.rows(found.length);
+  return found.sort(nearestFirst).map(({ entity }) => entity.id);
+}
+
+export function count(state: State, search: Search, charge: Charges): number {
+  const { type, near, holding } = search;
+  if (near || type === ANCHOR) return [...find(state, search, charge)].length;
+  return (holding ? state.entities.holding(type, holding.field, holding.id) : state.entities.ofType(type))
+    .size;
+}

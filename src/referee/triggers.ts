@@ -1,0 +1,102 @@
+/** Runs the triggers that are due at a tick's close. Each run is its own transaction, and fails alone. */
+import type { Failure } from "../law/host.ts";
+import type { Bindings, Trigger } from "../law/law.ts";
+import { LIMITS } from "../law/limits.ts";
+import { compareText } from "../log/json.ts";
+import { sendNotices } from "./changes.ts";
+import type { Draft } from "./draft.ts";
+import type { Allowance } from "./fuel.ts";
+import { Invocation } from "./invocation.ts";
+import { runTrigger, transact } from "./perform.ts";
+import { ARBITER } from "./rows.ts";
+import type { State } from "./state.ts";
+
+type Run = { readonly subject: string; readonly bindings: Bindings };
+type Job = { readonly trigger: Trigger; readonly runs: readonly Run[] };
+
+const ONCE: readonly Run[] = [{ subject: "", bindings: {} }];
+
+/** Every trigger that has a claim on this tick's fuel, in running order. */
+function dueJobs(state: State): Job[] {
+  const { tick, triggeredVersion } = state.clock;
+  const { triggers, entries } = state.law;
+  const arrivals = [...state.present]
+    .filter((id) => state.identity(id)?.arrivedTick === tick)
+    .sort()
+    .map((self) => ({ subject: self, bindings: { self } }));
+  const speech = [...state.tables.intents.values()]
+    .sort((a, b) => compareText(a.actor, b.actor) || a.number - b.number)
+    .flatMap((said) =>
+      said.kind === "speech" ? { subject: said.id, bindings: { self: said.actor, text: said.text } } : [],
+    );
+  const jobs = (due: readonly Trigger[], runs: readonly Run[]) => due.map((trigger) => ({ trigger, runs }));
+  const order = ({ trigger }: Job) => Number(entries.get(`triggers.${trigger.id}`)?.order);
+  const enacted = triggers.enact.filter(({ since }) => since > triggeredVersion);
+  const ticking = triggers.tick.filter(({ every }) => tick % every === 0);
+  const others = [
+    ...jobs(triggers.arrive, arrivals),
+    ...jobs(triggers.speak, speech),
+    ...jobs(ticking, ONCE),
+  ];
+  return [...jobs(enacted, ONCE), ...others.sort((a, b) => order(a) - order(b))];
+}
+
+function runJob(draft: Draft, secret: string, { trigger, runs: given }: Job, allowance: Allowance): void {
+  const rule = `triggers.${trigger.id}`;
+  let first: { subject: string; reason: string } | undefined;
+  let failures = 0;
+  const note = (subject: string, failure: Failure | null) => {
+    if (failure === null) return;
+    first ??= { subject, reason: failure.reason };
+    failures++;
+  };
+
+  let runs = given;
+  const { subjects } = trigger;
+  if (subjects !== null) {
+    runs = [];
+    const lister = new Invocation(draft, allowance, secret, "each").unbounded();
+    lister.rule = rule;
+    const list = () => {
+      runs = subjects(lister).map((subject) => ({ subject, bindings: { subject } }));
+    };
+    note("", transact(draft, lister, list));
+  }
+
+  for (const { subject, bindings } of runs) {
+    // An earlier run may have destroyed it.
+    if (bindings.subject && !draft.state.entities.get(subject) && !subject.startsWith("anchor:")) continue;
+    const invocation = new Invocation(draft, allowance, secret, subject);
+    const failure = transact(draft, invocation, () => runTrigger(invocation, trigger, bindings));
+    note(subject, failure);
+    if (failure === null) {
+      allowance.creations -= invocation.created;
+      if (draft.hasUnloggedWrites)
+        draft.seal({ type: "trigger.ran", actor: ARBITER, rule, data: { subject } });
+      sendNotices(draft, invocation, rule, null);
+    } else if (allowance.fuel === 0) {
+      break;
+    }
+  }
+  // One line however many failed, so that a broken law cannot flood the log.
+  if (first) draft.seal({ type: "trigger.failed", actor: ARBITER, rule, data: { ...first, failures } });
+}
+
+/** Returns the fuel that it used. */
+export function runTriggers(draft: Draft, secret: string): number {
+  const jobs = dueJobs(draft.state);
+  const fuel = Math.min(LIMITS.fuelPerTrigger, Math.floor(LIMITS.triggerFuelPerTick / jobs.length));
+  const creations = Math.floor(LIMITS.creationsPerTick / jobs.length);
+  let used = 0;
+  for (const job of jobs) {
+    const allowance = { fuel, creations };
+    runJob(draft, secret, job, allowance);
+    used += fuel - allowance.fuel;
+  }
+
+  const heard = [...draft.state.tables.intents.keys()].sort();
+  for (const id of heard) draft.put("intents", id, null);
+  if (heard.length > 0)
+    draft.seal({ type: "speech.handled", actor: ARBITER, rule: "constitution.speech", data: {} });
+  return used;
+}

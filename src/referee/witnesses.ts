@@ -1,0 +1,78 @@
+/**
+ * Standing earned by acts. A witness counts by their own tenure and fame, and then rests, and only a
+ * few count in one rest. So neither fresh identities nor a ring of friends can pump it.
+ */
+import { AGENT, type Vec } from "../law/values.ts";
+import type { Draft } from "./draft.ts";
+import { bySight, reaches } from "./earshot.ts";
+import { type Found, nearestFirst } from "./entity-index.ts";
+import { hollowAt } from "./perception.ts";
+import type { Order } from "./perform.ts";
+import { ARBITER, type Deed, type Identity } from "./rows.ts";
+import { credit, STANDING_KINDS, standingOf } from "./standing.ts";
+import type { State } from "./state.ts";
+
+/** The fame at which a witness counts double. */
+const FAME_DOUBLES = 100;
+
+/** In thousandths. */
+function credibility(state: State, witness: Identity): number {
+  const { witness_tenure_full: full } = state.law.params;
+  const fame = Math.min(standingOf(state, witness, "fame"), FAME_DOUBLES);
+  return Math.floor((1000 * Math.min(witness.tenure, full) * (FAME_DOUBLES + fame)) / (full * FAME_DOUBLES));
+}
+
+/** The nearest seasoned inhabitants who are present, perceive the cell, and are not excluded. */
+function onlookers(state: State, cell: Vec, most: number, excluded: readonly string[]): Identity[] {
+  const { law, clock } = state;
+  const earshot = bySight(law, cell);
+  const furthest = earshot.vantage as number;
+  for (let reach = Math.min(2, furthest); ; reach = Math.min(reach * 2, furthest)) {
+    const found: Found[] = [];
+    state.entities.near(AGENT, cell, reach, found);
+    const fit = found.filter(({ entity: { id, position } }) => {
+      const { lastPresent, tenure } = state.identity(id) as Identity;
+      if (lastPresent !== clock.tick || tenure < law.params.witness_tenure_min) return false;
+      return !excluded.includes(id) && reaches(law.space, earshot, position as Vec);
+    });
+    if (fit.length < most && reach < furthest) continue;
+    const chosen = fit.sort(nearestFirst).slice(0, most);
+    return chosen.map(({ entity }) => state.identity(entity.id) as Identity);
+  }
+}
+
+/** Notes who saw an act that earns standing. The credit waits for the tick's release. */
+export function witness(draft: Draft, { id, actor, verb }: Order & { kind: "act" }): void {
+  const { state } = draft;
+  const { law, clock } = state;
+  const { tick } = clock;
+  for (const kind of STANDING_KINDS) {
+    const earned = law.verbs.get(verb)?.standing[kind];
+    if (!earned) continue;
+    const cell = state.body(actor).position;
+    const key = `${actor}/${kind}`;
+    const counted = state.tables.witnesses.get(key)?.counted ?? [];
+    const resting = counted.filter(([, at]) => tick - at < law.params.witness_rest_ticks);
+    const room = law.params.witnesses_max - resting.length;
+    if (room <= 0 || hollowAt(law.space, cell)) continue;
+    const seen = onlookers(state, cell, room, [actor, ...resting.map(([who]) => who)]);
+    if (seen.length === 0) continue;
+
+    const witnesses = seen.map((onlooker) => onlooker.id);
+    const milli = earned * seen.reduce((sum, onlooker) => sum + credibility(state, onlooker), 0);
+    draft.put("witnesses", key, { counted: [...resting, ...witnesses.map((who) => [who, tick] as const)] });
+    draft.put("deeds", `${id}/${kind}`, { tick, actor, intentId: id, verb, kind, milli, witnesses });
+  }
+}
+
+/** Credits the deeds of a tick that has just been released. */
+export function creditDeeds(draft: Draft, tick: number): void {
+  const keys = [...draft.state.deedsByTick.get(tick)].sort();
+  for (const key of keys) {
+    const { actor, kind, milli, verb, intentId, witnesses } = draft.state.tables.deeds.get(key) as Deed;
+    credit(draft, actor, kind, milli, `verbs.${verb}`, { tick, intentId, witnesses });
+  }
+  for (const key of keys) draft.put("deeds", key, null);
+  if (keys.length > 0)
+    draft.seal({ type: "deeds.settled", actor: ARBITER, rule: "constitution.standing", data: { tick } });
+}
