@@ -1,0 +1,163 @@
+/** The log itself: recent records in LMDB, and released ones packed into immutable gzip segments. */
+import { mkdir, open, readFile, rename, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { gunzip, gzip } from "node:zlib";
+import { blake3 } from "../log/hash.ts";
+import { decodeRecords, encodeRecord, LogError, type LogRecord } from "../log/record.ts";
+import type { SegmentInfo, TickInfo } from "../view/public.ts";
+import { commit, type Database, FolderError } from "./database.ts";
+
+export const SEGMENTS_FOLDER = "segments";
+
+/** A segment ends with the tick that brings it to either of these. */
+const SEGMENT_TICKS = 128;
+const SEGMENT_CHARACTERS = 8 * 1024 * 1024;
+
+const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
+export function segmentFile(number: number): string {
+  return join(SEGMENTS_FOLDER, `${String(number).padStart(8, "0")}.jsonl.gz`);
+}
+
+export class Archive {
+  constructor(private readonly db: Database) {}
+
+  put(record: LogRecord): void {
+    this.db.records.putSync(record.seq, encodeRecord(record));
+  }
+
+  /** A record that is not yet in a segment. */
+  recent(seq: number): LogRecord | undefined {
+    const bytes = this.db.records.getBinary(seq);
+    if (bytes === undefined) return undefined;
+    let text: string;
+    try {
+      text = utf8.decode(bytes);
+    } catch {
+      throw new LogError(seq, "it is not UTF-8");
+    }
+    const [record, surplus] = decodeRecords(text, seq);
+    if (record === undefined || surplus) throw new LogError(seq, "it is not one record");
+    return record;
+  }
+
+  *recentRange(first: number, last: number): Generator<LogRecord> {
+    for (let seq = first; seq <= last; seq++) {
+      const record = this.recent(seq);
+      if (record === undefined) throw new LogError(seq, "it is missing");
+      yield record;
+    }
+  }
+
+  /** Every record from `first` on, in runs. It follows a log that is growing, or being packed, to its end. */
+  async *runsFrom(first: number, runSize = SEGMENT_CHARACTERS): AsyncGenerator<LogRecord[]> {
+    for (let seq = first; ; ) {
+      const segment = this.segmentHolding(seq);
+      const run = segment ? await this.unpack(segment, seq) : this.recentRun(seq, runSize);
+      if (run.length === 0) return;
+      yield run;
+      seq += run.length;
+    }
+  }
+
+  get lastSegment(): SegmentInfo | undefined {
+    const [last] = this.db.segments.getRange({ reverse: true, limit: 1 });
+    return last?.value;
+  }
+
+  async segmentBytes({ number, firstSeq, lastSeq, hash }: SegmentInfo): Promise<Buffer> {
+    const path = join(this.db.dir, segmentFile(number));
+    const fault = (what: string) =>
+      new FolderError(`${segmentFile(number)} (records ${firstSeq} to ${lastSeq}) ${what}. Restore it from a backup.`);
+    const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
+      throw fault(error.code === "ENOENT" ? "is missing" : `cannot be read (${error.code})`);
+    });
+    if (blake3(bytes) !== hash) throw fault("is damaged");
+    return bytes;
+  }
+
+  /** Notes the size of a tick's records as it is released. Until then it would give away how much happened. */
+  noteReleased(tick: number, characters: number): void {
+    this.db.meta.putSync(["size", tick], characters);
+  }
+
+  /** Packs one segment if one is due, and says whether it did. `ended` packs what is left. */
+  async pack(horizon: number | null, ended: boolean): Promise<boolean> {
+    const previous = this.lastSegment;
+    const firstTick = (previous?.lastTick ?? -1) + 1;
+    const lastTick = this.endOfSegment(firstTick, horizon ?? -1, ended);
+    if (lastTick === undefined) return false;
+
+    const { db } = this;
+    const { checkpoint } = db.ticks.get(lastTick) as TickInfo;
+    const firstSeq = (previous?.lastSeq ?? -1) + 1;
+    const lastSeq = checkpoint.seq;
+    const stored = Array.from({ length: lastSeq - firstSeq + 1 }, (_, n) => db.records.getBinary(firstSeq + n) as Buffer);
+    const bytes = await promisify(gzip)(Buffer.concat(stored));
+    const number = (previous?.number ?? -1) + 1;
+    await this.writeDurably(segmentFile(number), bytes);
+
+    const info = { number, firstSeq, lastSeq, firstTick, lastTick, bytes: bytes.length, hash: blake3(bytes), checkpoint };
+    await commit(db, () => {
+      db.segments.putSync(number, info);
+      // The last record stays until the next segment: start-up may need its mail.
+      for (let seq = firstSeq - 1; seq < lastSeq; seq++) db.records.removeSync(seq);
+      for (let tick = firstTick; tick <= lastTick; tick++) db.meta.removeSync(["size", tick]);
+    });
+    return true;
+  }
+
+  private endOfSegment(firstTick: number, horizon: number, ended: boolean): number | undefined {
+    let characters = 0;
+    for (let tick = firstTick; tick <= horizon; tick++) {
+      characters += this.db.meta.get(["size", tick]) as number;
+      const full = characters >= SEGMENT_CHARACTERS || tick - firstTick + 1 === SEGMENT_TICKS;
+      if (full || (ended && tick === horizon)) return tick;
+    }
+    return undefined;
+  }
+
+  private async writeDurably(file: string, bytes: Uint8Array): Promise<void> {
+    const { dir } = this.db;
+    await mkdir(join(dir, SEGMENTS_FOLDER), { recursive: true });
+    await writeFile(join(dir, `${file}.part`), bytes, { flush: true });
+    await rename(join(dir, `${file}.part`), join(dir, file));
+    // Windows cannot sync a folder, and does not need to.
+    if (process.platform === "win32") return;
+    for (const folder of [join(dir, SEGMENTS_FOLDER), dir]) {
+      const handle = await open(folder, "r");
+      await handle.sync().finally(() => handle.close());
+    }
+  }
+
+  private segmentHolding(seq: number): SegmentInfo | undefined {
+    const last = this.lastSegment;
+    if (last === undefined || seq > last.lastSeq) return undefined;
+    let [low, high] = [0, last.number];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.db.segments.get(middle) as SegmentInfo).lastSeq < seq) low = middle + 1;
+      else high = middle;
+    }
+    return this.db.segments.get(low);
+  }
+
+  private async unpack(segment: SegmentInfo, from: number): Promise<LogRecord[]> {
+    const text = utf8.decode(await promisify(gunzip)(await this.segmentBytes(segment)));
+    return [...decodeRecords(text, segment.firstSeq)].slice(from - segment.firstSeq);
+  }
+
+  private recentRun(from: number, size: number): LogRecord[] {
+    const run: LogRecord[] = [];
+    for (let characters = 0; characters < size; ) {
+      const record = this.recent(from + run.length);
+      if (record === undefined) break;
+      run.push(record);
+      characters += record.open.length + (record.sealed?.length ?? 0);
+    }
+    const [later] = run.length === 0 ? this.db.records.getKeys({ start: from, limit: 1 }) : [];
+    if (later !== undefined) throw new LogError(from, "it is missing");
+    return run;
+  }
+}

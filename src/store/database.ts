@@ -1,0 +1,96 @@
+/** A world's folder, and the LMDB tables in it. */
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Database as Table, type Key, open, type RootDatabase } from "lmdb";
+import type { Json } from "../log/json.ts";
+import type { SegmentInfo, TickInfo } from "../view/public.ts";
+
+/** The layout of a folder and of the log in it. */
+export const FORMAT = 1;
+
+const FORMAT_FILE = "format.json";
+export const DATABASE_FILE = "world.mdb";
+
+/** A fault that an operator can act on. Its message is the whole report. */
+export class FolderError extends Error {}
+
+export type Access = "read" | "write" | "scratch";
+
+export type Database = {
+  readonly dir: string;
+  readonly root: RootDatabase;
+  /** The log's own tables, and the vault. Nothing can rebuild these. */
+  readonly records: Table<string, number>;
+  readonly segments: Table<SegmentInfo, number>;
+  readonly vault: Table<Json, string>;
+  /** All the rest follows from the log. */
+  readonly meta: Table<Json, Key>;
+  readonly ticks: Table<TickInfo, number>;
+  readonly rows: Table<string, Key[]>;
+  readonly cubes: Table<number, string>;
+  readonly events: Table<string, number>;
+  readonly terms: Table<number[], Key[]>;
+  readonly mail: Table<string, Key[]>;
+};
+
+export function holdsWorld(dir: string): boolean {
+  return existsSync(join(dir, FORMAT_FILE));
+}
+
+/** Read before LMDB is opened, so that a folder from a newer release is left untouched. */
+export function checkFormat(dir: string): void {
+  if (!holdsWorld(dir)) throw new FolderError(`${dir} holds no world. \`agora init\` creates one.`);
+  const path = join(dir, FORMAT_FILE);
+  let format: unknown;
+  try {
+    format = JSON.parse(new TextDecoder().decode(readFileSync(path))).format;
+  } catch (error) {
+    throw new FolderError(`${path} cannot be read: ${(error as Error).message}`);
+  }
+  if (format !== FORMAT) {
+    throw new FolderError(`${dir} is in format ${format}, and this release reads format ${FORMAT}. Upgrade Agora.`);
+  }
+}
+
+/** Owner-only, because the folder holds the signing key and all that is still sealed. */
+export function createFolder(dir: string): void {
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  writeFileSync(join(dir, FORMAT_FILE), `${JSON.stringify({ format: FORMAT })}\n`, { flush: true });
+}
+
+export function openDatabase(dir: string, access: Access): Database {
+  const options = {
+    path: join(dir, DATABASE_FILE),
+    readOnly: access === "read",
+    noSync: access === "scratch",
+    // Readers then see a transaction only once it is on disk.
+    overlappingSync: false,
+    maxDbs: 16,
+    permissionsMode: 0o600,
+  };
+  if (access === "read" && !existsSync(options.path)) throw new FolderError(`${options.path} is missing.`);
+  const root = open(options);
+  const table = <Value, TableKey extends Key>(name: string, encoding: "string" | "json", compression = false) =>
+    root.openDB<Value, TableKey>({ name, encoding, compression });
+  return {
+    dir,
+    root,
+    records: table("records", "string"),
+    segments: table("segments", "json"),
+    vault: table("vault", "json"),
+    meta: table("meta", "json"),
+    ticks: table("ticks", "json"),
+    rows: table("rows", "string"),
+    cubes: table("cubes", "json"),
+    events: table("events", "string", true),
+    terms: table("terms", "json"),
+    mail: table("mail", "string", true),
+  };
+}
+
+/** Runs `work` in one transaction, whose reads see its writes, and resolves when that is on disk. */
+export async function commit({ root }: Database, work: () => void): Promise<void> {
+  // Only a child transaction is abandoned if `work` throws.
+  await root.childTransaction(work);
+  await root.flushed;
+}

@@ -1,0 +1,163 @@
+/**
+ * All that was said to, done by or done to each inhabitant, worked out from the sealed parts.
+ *
+ * Bodies move only when a tick closes. So mail is filed by period: the record that closes one tick,
+ * and the records of the next. What is said aloud is filed once, with its earshot, and each reader
+ * works out from where they stood whether they heard it.
+ */
+import { LRUCache } from "lru-cache";
+import type { Space } from "../law/space.ts";
+import type { Entity, Vec } from "../law/values.ts";
+import type { JsonObject } from "../log/json.ts";
+import type { LogEvent, LogRecord } from "../log/record.ts";
+import { type Earshot, reaches } from "../referee/earshot.ts";
+import type { Letter, Mail, MailPlace, Note } from "../view/mail.ts";
+import type { Database } from "./database.ts";
+import type { RowHistory } from "./row-history.ts";
+
+/** `n` is a note's place in its period. It counts hidden things too, so it never leaves the server. */
+type Filed = readonly [n: number, note: Note];
+type Aired = readonly [n: number, earshot: Earshot, spaceSeq: number];
+
+type Period = {
+  count: number;
+  /** How many of its notes are on disk as records, and so may be read. */
+  durable: number;
+  readonly direct: Map<string, Filed[]>;
+  readonly aired: Aired[];
+  readonly said: Note[];
+};
+
+const SAID_PER_ROW = 16;
+
+export class Mailbox implements Mail {
+  /** The open period, and those whose filing is not yet committed. */
+  private readonly periods = new Map<number, Period>();
+  private readonly bookmarks = new Map<string, MailPlace>();
+  private readonly cache = new LRUCache<string, object>({ maxSize: 4 * 1024 * 1024 });
+  private newest = 0;
+
+  constructor(
+    private readonly db: Database,
+    private readonly history: RowHistory,
+  ) {}
+
+  get period(): number {
+    return this.newest;
+  }
+
+  /** Files the open period, because the record that closes `tick` is next. */
+  turnOver(tick: number): void {
+    const { mail } = this.db;
+    const { direct, aired, said } = this.open(tick);
+    for (const [reader, filed] of direct) mail.putSync(["to", tick, reader], JSON.stringify(filed));
+    if (aired.length > 0) mail.putSync(["aired", tick], JSON.stringify(aired));
+    for (let at = 0; at < said.length; at += SAID_PER_ROW) {
+      mail.putSync(["said", tick, at], JSON.stringify(said.slice(at, at + SAID_PER_ROW)));
+    }
+    for (const [reader, place] of this.bookmarks) mail.putSync(["bookmark", reader], JSON.stringify(place));
+    this.bookmarks.clear();
+  }
+
+  /** Remembers the lattice from a record on, because who hears what depends on its anchors. */
+  fileSpace(seq: number, space: Space): void {
+    this.db.mail.putSync(["space", seq], JSON.stringify(space));
+  }
+
+  post({ seq, tick, closes }: LogRecord, events: readonly LogEvent[]): void {
+    const period = this.open(closes ? tick + 1 : tick);
+    let spaceSeq: number | undefined;
+    for (const { type, actor, rule, data, to, earshot } of events) {
+      if (to === undefined && earshot === undefined) continue;
+      const filed: Filed = [period.count++, { tick, type, actor, rule, data }];
+      for (const reader of to ?? []) {
+        if (!period.direct.get(reader)?.push(filed)) period.direct.set(reader, [filed]);
+      }
+      if (earshot === undefined) continue;
+      spaceSeq ??= this.spaceSeqAt(seq);
+      period.aired.push([filed[0], earshot as Earshot, spaceSeq]);
+      period.said.push(filed[1]);
+    }
+  }
+
+  /** All that was posted is on disk, and `tick` is the open one. */
+  settle(tick: number): void {
+    this.newest = tick;
+    for (const [number, period] of this.periods) {
+      if (number < tick) this.periods.delete(number);
+      else period.durable = period.count;
+    }
+  }
+
+  bookmark(reader: string): MailPlace | undefined {
+    return this.bookmarks.get(reader) ?? JSON.parse(this.db.mail.get(["bookmark", reader]) ?? "null") ?? undefined;
+  }
+
+  setBookmark(reader: string, place: MailPlace): void {
+    this.bookmarks.set(reader, place);
+  }
+
+  letters(reader: string, number: number, after = -1): Letter[] {
+    const live = this.periods.get(number);
+    const isNew = (n: number) => n > after && n < (live?.durable ?? Number.POSITIVE_INFINITY);
+    if (live && after + 1 >= live.durable) return [];
+    const direct: Filed[] = live ? (live.direct.get(reader) ?? []) : JSON.parse(this.db.mail.get(["to", number, reader]) ?? "[]");
+    const letters = direct.filter(([n]) => isNew(n)).map(([n, note]): Letter => ({ n, type: note.type, own: note.actor === reader, read: () => note }));
+
+    const aired = live?.aired ?? this.stored<Aired[]>("aired", number) ?? [];
+    if ((aired.at(-1)?.[0] ?? -1) <= after) return letters;
+    const { cell, since } = this.stand(reader, number, direct);
+    if (cell === null) return letters;
+    const addressed = new Set(direct.map(([n]) => n));
+    let space = { seq: -1, value: undefined as Space | undefined };
+    for (let index = aired.length - 1; index >= 0; index--) {
+      const [n, earshot, seq] = aired[index] as Aired;
+      if (n <= Math.max(after, since)) break;
+      if (space.seq !== seq) space = { seq, value: this.stored<Space>("space", seq) };
+      if (!isNew(n) || addressed.has(n) || !reaches(space.value as Space, earshot, cell)) continue;
+      letters.push({ n, type: null, own: false, read: () => live?.said[index] ?? this.said(number, index) });
+    }
+    return letters.sort((a, b) => a.n - b.n);
+  }
+
+  /** The last place in a period that can be read now. */
+  end(number: number): MailPlace {
+    return { period: number, n: (this.periods.get(number)?.durable ?? 0) - 1 };
+  }
+
+  private open(number: number): Period {
+    const period = this.periods.get(number) ?? { count: 0, durable: 0, direct: new Map(), aired: [], said: [] };
+    this.periods.set(number, period);
+    return period;
+  }
+
+  /** Where a reader stood in a period, and from which note on. A newcomer hears nothing from before it came. */
+  private stand(reader: string, number: number, direct: readonly Filed[]): { cell: Vec | null; since: number } {
+    const arrival = direct.find(([, { type }]) => type === "body.appeared");
+    if (arrival) return { cell: (arrival[1].data as JsonObject).position as Vec, since: arrival[0] };
+    const body: Entity | null = JSON.parse(this.history.row("entities", reader, number - 1) ?? "null");
+    return { cell: body?.position ?? null, since: -1 };
+  }
+
+  private said(number: number, index: number): Note {
+    const offset = index % SAID_PER_ROW;
+    return (this.stored<Note[]>("said", number, index - offset) as Note[])[offset] as Note;
+  }
+
+  private spaceSeqAt(seq: number): number {
+    const [key] = this.db.mail.getKeys({ start: ["space", seq], end: ["space"], reverse: true, limit: 1 });
+    return key?.[1] as number;
+  }
+
+  /** A filed row that many readers share. It never changes once it is there. */
+  private stored<Value extends object>(...key: (string | number)[]): Value | undefined {
+    const name = key.join();
+    const cached = this.cache.get(name);
+    if (cached) return cached as Value;
+    const json = this.db.mail.get(key);
+    if (json === undefined) return undefined;
+    const value: Value = JSON.parse(json);
+    this.cache.set(name, value, { size: json.length });
+    return value;
+  }
+}

@@ -1,0 +1,38 @@
+/** What is never logged: hashes of credentials, the signing key, the pending tick secret. */
+import type { Json } from "../log/json.ts";
+import type { Database } from "./database.ts";
+
+/** Null removes the key. */
+export type VaultChange = readonly [key: string, value: Json];
+
+/** Changes show at once, and reach the disk in the same transaction as the records beside them. */
+export class Vault {
+  private readonly unsaved = new Map<string, VaultChange>();
+
+  constructor(private readonly db: Database) {}
+
+  get<Value extends Json>(key: string): Value | undefined {
+    const change = this.unsaved.get(key);
+    return ((change ? change[1] : this.db.vault.get(key)) ?? undefined) as Value | undefined;
+  }
+
+  /** Everything that is on disk. */
+  *entries(): Generator<VaultChange> {
+    for (const { key, value } of this.db.vault.getRange()) yield [key, value];
+  }
+
+  stage(change: VaultChange): void {
+    this.unsaved.set(change[0], change);
+  }
+
+  write(changes: readonly VaultChange[]): void {
+    for (const [key, value] of changes) {
+      if (value === null) this.db.vault.removeSync(key);
+      else this.db.vault.putSync(key, value);
+    }
+  }
+
+  settle(changes: readonly VaultChange[]): void {
+    for (const change of changes) if (this.unsaved.get(change[0]) === change) this.unsaved.delete(change[0]);
+  }
+}

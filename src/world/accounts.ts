@@ -1,0 +1,129 @@
+/** Who holds which credentials. Each change commits with the public record that says it happened. */
+import { AGENT } from "../law/values.ts";
+import { checkName } from "../referee/identity.ts";
+import { excerpt, isRefusal, type Refusal, refuse } from "../referee/refusal.ts";
+import { STEWARD } from "../referee/rows.ts";
+import { issue, lookUp } from "./credentials.ts";
+import type { World } from "./world.ts";
+
+type Session = { readonly label: string; readonly key: string; readonly tick: number };
+type Account = { readonly rootKey: string; readonly sessions: readonly Session[]; readonly recoveryCodesLeft: number };
+
+/** Secrets that are shown once. */
+export type Grant = {
+  readonly identityId: string;
+  readonly root?: string;
+  readonly recoveryCodes?: readonly string[];
+  readonly sessionToken?: string;
+};
+
+const RECOVERY_CODES = 10;
+const SESSIONS_MOST = 32;
+const FIRST_LABEL = "first";
+
+const HOW_TO_MINT =
+  'Mint a new one with whoami {intent: "mint_session", root, label}. If the root is lost too, use whoami {intent: "recover", recoveryCode}.';
+
+export function accountOf(world: World, identityId: string): Account {
+  return world.store.vault.get<Account>(`account/${identityId}`) as Account;
+}
+
+/** An identity's id, or the Steward. */
+export function authenticate(world: World, token: string): string | Refusal {
+  const credential = lookUp(world, token);
+  if (credential?.kind === "session") return credential.identity as string;
+  if (credential?.kind === "steward") return STEWARD;
+  if (credential?.kind === "root") return refuse("bad_token", `That is a root secret, which is never a session token. ${HOW_TO_MINT}`);
+  return refuse("bad_token", `That session token is wrong or has been revoked. ${HOW_TO_MINT}`);
+}
+
+/** Marks an identity present, if this is its first call of the tick. */
+export function attend(world: World, identity: string): void {
+  const { state } = world;
+  if (!state.present.has(identity)) world.submit({ kind: "presence", identity });
+}
+
+export function giveName(world: World, identity: string, name: string): Refusal | undefined {
+  const named = world.submit({ kind: "name", identity, name, entropy: world.sources.entropy(16) });
+  return named.ok ? undefined : named;
+}
+
+/** A new root with one session, in place of whatever the identity had. */
+function openAccount(world: World, identityId: string, recoveryCodesLeft: number): Grant {
+  const root = issue(world, "root", identityId);
+  const session = issue(world, "session", identityId);
+  const sessions = [{ label: FIRST_LABEL, key: session.key, tick: world.state.clock.tick }];
+  world.keep(`account/${identityId}`, { rootKey: root.key, sessions, recoveryCodesLeft });
+  return { identityId, root: root.secret, sessionToken: session.secret };
+}
+
+/** Registers, and names if a name is given: both or neither. */
+export function register(world: World, name: string | undefined): Grant | Refusal {
+  const badName = name === undefined ? undefined : checkName(world.state, name);
+  if (badName) return badName;
+  const id = `${AGENT}:${world.sources.entropy(6)}`;
+  const registered = world.submit({ kind: "register", id });
+  if (!registered.ok) return registered;
+  if (name !== undefined) giveName(world, id, name);
+  const recoveryCodes = Array.from({ length: RECOVERY_CODES }, () => issue(world, "recovery", id).secret);
+  return { ...openAccount(world, id, RECOVERY_CODES), recoveryCodes };
+}
+
+function holderOfRoot(world: World, root: string): string | Refusal {
+  const credential = lookUp(world, root);
+  if (credential?.kind !== "root") {
+    return refuse("bad_root", 'That is not a root secret of this world, or it has been replaced. If it is lost, use whoami {intent: "recover", recoveryCode}.');
+  }
+  attend(world, credential.identity as string);
+  return credential.identity as string;
+}
+
+export function mintSession(world: World, root: string, given: string | undefined): Grant | Refusal {
+  const identity = holderOfRoot(world, root);
+  if (isRefusal(identity)) return identity;
+  const account = accountOf(world, identity);
+  const label = given ?? `session-${world.sources.entropy(3)}`;
+  if (account.sessions.some((session) => session.label === label)) {
+    return refuse("label_taken", `You have a session labelled ${excerpt(label)}. Choose another label, or revoke that one first.`);
+  }
+  if (account.sessions.length >= SESSIONS_MOST) {
+    return refuse("too_many_sessions", `You have ${SESSIONS_MOST} sessions, which is the limit. Revoke one first.`);
+  }
+  const logged = world.submit({ kind: "credential", identity, event: "session_minted" });
+  if (!logged.ok) return logged;
+  const { secret, key } = issue(world, "session", identity);
+  const sessions = [...account.sessions, { label, key, tick: world.state.clock.tick }];
+  world.keep(`account/${identity}`, { ...account, sessions });
+  return { identityId: identity, sessionToken: secret };
+}
+
+export function revokeSession(world: World, root: string, label: string): Grant | Refusal {
+  const identity = holderOfRoot(world, root);
+  if (isRefusal(identity)) return identity;
+  const account = accountOf(world, identity);
+  const session = account.sessions.find((other) => other.label === label);
+  if (session === undefined) {
+    const labels = account.sessions.map((other) => JSON.stringify(other.label)).join(", ") || "none";
+    return refuse("unknown_label", `You have no session labelled ${excerpt(label)}. Yours: ${labels}.`);
+  }
+  const logged = world.submit({ kind: "credential", identity, event: "session_revoked" });
+  if (!logged.ok) return logged;
+  world.keep(session.key, null);
+  world.keep(`account/${identity}`, { ...account, sessions: account.sessions.filter((other) => other !== session) });
+  return { identityId: identity };
+}
+
+/** Spends a recovery code: it replaces the root and ends every session. */
+export function recover(world: World, code: string): Grant | Refusal {
+  const credential = lookUp(world, code);
+  if (credential?.kind !== "recovery") {
+    return refuse("bad_recovery_code", "That recovery code is wrong or has been used. Each works once: try another.");
+  }
+  const identity = credential.identity as string;
+  attend(world, identity);
+  const logged = world.submit({ kind: "credential", identity, event: "recovered" });
+  if (!logged.ok) return logged;
+  const { rootKey, sessions, recoveryCodesLeft } = accountOf(world, identity);
+  for (const key of [credential.key, rootKey, ...sessions.map((session) => session.key)]) world.keep(key, null);
+  return openAccount(world, identity, recoveryCodesLeft - 1);
+}

@@ -1,0 +1,42 @@
+/**
+ * Roots, sessions, recovery codes and invitations. Each is 256 random bits, so one fast hash and one
+ * lookup check it, and the vault keeps only the hash.
+ */
+import { blake3 } from "../log/hash.ts";
+import type { World } from "./world.ts";
+
+export type CredentialKind = "root" | "session" | "recovery" | "steward" | "invite";
+
+export type Credential = { readonly kind: CredentialKind; readonly identity: string | null };
+
+const FORM = /^agora_[a-z]+_([0-9a-f]{64})$/;
+
+function keyOf(digits: string): string {
+  return `credential/${blake3(digits)}`;
+}
+
+/** Makes a credential. `key` is where the vault keeps it, and revokes it. */
+export function issue(world: World, kind: CredentialKind, identity: string | null): { secret: string; key: string } {
+  const digits = world.sources.entropy(32);
+  const key = keyOf(digits);
+  world.keep(key, { kind, identity });
+  return { secret: `agora_${kind}_${digits}`, key };
+}
+
+export function lookUp(world: World, secret: string): (Credential & { readonly key: string }) | undefined {
+  const digits = FORM.exec(secret.trim())?.[1];
+  if (digits === undefined) return undefined;
+  const key = keyOf(digits);
+  const credential = world.store.vault.get<Credential>(key);
+  return credential && { ...credential, key };
+}
+
+/** The log is public for ever, so text with a credential in it must never reach it. */
+export function containsCredential(world: World, text: string): boolean {
+  if (text.length < 64) return false;
+  for (const [run] of text.matchAll(/[0-9a-f]{64,}/gi)) {
+    const digits = run.toLowerCase();
+    if ([digits.slice(0, 64), digits.slice(-64)].some((end) => world.store.vault.get(keyOf(end)))) return true;
+  }
+  return false;
+}

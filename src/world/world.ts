@@ -1,0 +1,136 @@
+/** A running world. It puts inputs in order, seals and chains their records, and commits them. */
+import { EventEmitter } from "node:events";
+import { checkpointMessage, needsSignature } from "../log/checkpoint.ts";
+import { blake3 } from "../log/hash.ts";
+import type { Json } from "../log/json.ts";
+import { chainHash, type LogRecord } from "../log/record.ts";
+import { writeParts } from "../referee/parts.ts";
+import type { Refusal } from "../referee/refusal.ts";
+import type { State } from "../referee/state.ts";
+import { type Input, type Stepped, step } from "../referee/step.ts";
+import type { Batch, Store } from "../store/store.ts";
+import type { PublicView } from "../view/public.ts";
+import { Committer } from "./committer.ts";
+import { type Signer, signerFrom } from "./signer.ts";
+import { type Sources, systemSources } from "./sources.ts";
+
+export type WorldOptions = {
+  readonly sources?: Sources;
+  /** An authority that must take each batch before the store does. If it throws, the world fails. */
+  readonly journal?: (batch: Batch) => Promise<void>;
+};
+
+type WorldEvents = {
+  /** An input has been applied in memory. It is not on disk yet, so tell nobody outside. */
+  stepped: [input: Input, stepped: Stepped];
+  /** A batch is on disk. */
+  committed: [batch: Batch];
+  /** A commit failed. Memory is ahead of the disk, and the world answers nothing more. */
+  failed: [error: Error];
+};
+
+const SIGNING_SEED = "signing-seed";
+const TICK_SECRET = "tick-secret";
+const SALT_BYTES = 16;
+
+export class World extends EventEmitter<WorldEvents> {
+  /** The state in memory. It may be ahead of the disk: await `durable` before showing any of it. */
+  readonly state: State;
+  readonly sources: Sources;
+  private readonly committer: Committer;
+  private head: { readonly seq: number; readonly hash: string };
+  private signer: Signer | null = null;
+
+  constructor(
+    readonly store: Store,
+    { sources = systemSources(), journal }: WorldOptions = {},
+  ) {
+    super();
+    this.state = store.loadState();
+    this.sources = sources;
+    this.head = store.head;
+    const append = async (batch: Batch) => {
+      if (journal) await journal(batch);
+      await store.append(batch);
+      this.emit("committed", batch);
+    };
+    this.committer = new Committer(append, (error) => this.emit("failed", error));
+  }
+
+  get public(): PublicView {
+    return this.store.public;
+  }
+
+  get backlog(): number {
+    return this.committer.backlog;
+  }
+
+  /** Applies an input at once, and queues its record for the next commit. */
+  submit(input: Input): Stepped | Refusal {
+    if (this.committer.failure) throw this.committer.failure;
+    const stepped = step(this.state, input);
+    if (!stepped.ok) return stepped;
+    const record = this.seal(input, stepped);
+    this.head = record;
+    this.committer.batch.records.push({ record, open: stepped.open, sealed: stepped.sealed });
+    this.emit("stepped", input, stepped);
+    return stepped;
+  }
+
+  /** Sets a key of the vault, or removes it. It commits with whatever is submitted in the same turn. */
+  keep(key: string, value: Json): void {
+    const change = [key, value] as const;
+    this.committer.batch.vault.push(change);
+    this.store.vault.stage(change);
+  }
+
+  durable(): Promise<void> | undefined {
+    return this.committer.durable();
+  }
+
+  /** Makes the keys of a new world or a fork. Returns what its first record must say. */
+  found(): { world: string; publicKey: string; commitment: string; at: number } {
+    const { sources } = this;
+    const [seed, secret] = [sources.entropy(32), sources.entropy(32)];
+    this.keep(SIGNING_SEED, seed);
+    this.keep(TICK_SECRET, secret);
+    this.signer = signerFrom(seed);
+    const { publicKey } = this.signer;
+    return { world: sources.entropy(16), publicKey, commitment: blake3(secret), at: sources.now() };
+  }
+
+  /** False for a mirror's folder, which has the log but cannot add to it. */
+  get holdsKeys(): boolean {
+    return this.store.vault.get(SIGNING_SEED) !== undefined;
+  }
+
+  /** Reveals this tick's secret and commits to the next. `last` ends the world. */
+  closeTick(last = false): Stepped | Refusal {
+    const secret = this.store.vault.get<string>(TICK_SECRET) as string;
+    const next = this.sources.entropy(32);
+    const input = { kind: "tick", secret, commitment: blake3(next), at: this.sources.now() } as const;
+    const result = this.submit(last ? { ...input, last } : input);
+    if (result.ok) this.keep(TICK_SECRET, next);
+    return result;
+  }
+
+  async close(): Promise<void> {
+    // A failed commit has been reported already, and the folder must still be let go.
+    await this.durable()?.catch(() => {});
+    await this.store.close();
+  }
+
+  private seal(input: Input, stepped: Stepped): LogRecord {
+    const { tick, closes } = stepped;
+    const seq = this.head.seq + 1;
+    const { open, sealed } = writeParts(seq, this.sources.entropy(SALT_BYTES), input, stepped);
+    const seal = blake3(sealed);
+    const hash = chainHash(this.head.hash, open, seal);
+    let signature: string | null = null;
+    if (needsSignature(closes, stepped.open)) {
+      this.signer ??= signerFrom(this.store.vault.get<string>(SIGNING_SEED) as string);
+      signature = this.signer.sign(checkpointMessage({ world: this.state.world.id, tick, seq, hash }));
+    }
+    return { seq, tick, closes, hash, seal, signature, open, sealed };
+  }
+}
