@@ -69,7 +69,9 @@ export class Archive {
   async segmentBytes({ number, firstSeq, lastSeq, hash }: SegmentInfo): Promise<Buffer> {
     const path = join(this.db.dir, segmentFile(number));
     const fault = (what: string) =>
-      new FolderError(`${segmentFile(number)} (records ${firstSeq} to ${lastSeq}) ${what}. Restore it from a backup.`);
+      new FolderError(
+        `${segmentFile(number)} (records ${firstSeq} to ${lastSeq}) ${what}. Restore it from a backup.`,
+      );
     const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
       throw fault(error.code === "ENOENT" ? "is missing" : `cannot be read (${error.code})`);
     });
@@ -93,12 +95,24 @@ export class Archive {
     const { checkpoint } = db.ticks.get(lastTick) as TickInfo;
     const firstSeq = (previous?.lastSeq ?? -1) + 1;
     const lastSeq = checkpoint.seq;
-    const stored = Array.from({ length: lastSeq - firstSeq + 1 }, (_, n) => db.records.getBinary(firstSeq + n) as Buffer);
+    const stored = Array.from(
+      { length: lastSeq - firstSeq + 1 },
+      (_, n) => db.records.getBinary(firstSeq + n) as Buffer,
+    );
     const bytes = await promisify(gzip)(Buffer.concat(stored));
     const number = (previous?.number ?? -1) + 1;
     await this.writeDurably(segmentFile(number), bytes);
 
-    const info = { number, firstSeq, lastSeq, firstTick, lastTick, bytes: bytes.length, hash: blake3(bytes), checkpoint };
+    const info = {
+      number,
+      firstSeq,
+      lastSeq,
+      firstTick,
+      lastTick,
+      bytes: bytes.length,
+      hash: blake3(bytes),
+      checkpoint,
+    };
     await commit(db, () => {
       db.segments.putSync(number, info);
       // The last record stays until the next segment: start-up may need its mail.

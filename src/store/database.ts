@@ -1,7 +1,7 @@
 /** A world's folder, and the LMDB tables in it. */
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Database as Table, type Key, open, type RootDatabase } from "lmdb";
+import { type Key, open, type RootDatabase, type Database as Table } from "lmdb";
 import type { Json } from "../log/json.ts";
 import type { SegmentInfo, TickInfo } from "../view/public.ts";
 
@@ -48,7 +48,9 @@ export function checkFormat(dir: string): void {
     throw new FolderError(`${path} cannot be read: ${(error as Error).message}`);
   }
   if (format !== FORMAT) {
-    throw new FolderError(`${dir} is in format ${format}, and this release reads format ${FORMAT}. Upgrade Agora.`);
+    throw new FolderError(
+      `${dir} is in format ${format}, and this release reads format ${FORMAT}. Upgrade Agora.`,
+    );
   }
 }
 
@@ -70,8 +72,11 @@ export function openDatabase(dir: string, access: Access): Database {
   };
   if (access === "read" && !existsSync(options.path)) throw new FolderError(`${options.path} is missing.`);
   const root = open(options);
-  const table = <Value, TableKey extends Key>(name: string, encoding: "string" | "json", compression = false) =>
-    root.openDB<Value, TableKey>({ name, encoding, compression });
+  const table = <Value, TableKey extends Key>(
+    name: string,
+    encoding: "string" | "json",
+    compression = false,
+  ) => root.openDB<Value, TableKey>({ name, encoding, compression });
   return {
     dir,
     root,

@@ -49,7 +49,8 @@ export class EventBatch {
     for (const [term, ids] of this.terms) {
       for (let start = 0, end = 1; start < ids.length; start = end++) {
         const shelf = shelfOf(ids[start] as number);
-        while (end < ids.length && end - start < IDS_PER_ENTRY && shelfOf(ids[end] as number) === shelf) end++;
+        while (end < ids.length && end - start < IDS_PER_ENTRY && shelfOf(ids[end] as number) === shelf)
+          end++;
         terms.putSync([shelf, term, ids[end - 1] as number], ids.slice(start, end));
       }
     }
@@ -111,7 +112,8 @@ class Walk {
       const start = [shelf, term, id];
       const [later] = terms.getRange({ start, end: [shelf, term, Number.MAX_SAFE_INTEGER], limit: 1 });
       if (later && (this.step === 1 || (later.value[0] as number) <= id)) return later.value;
-      const [earlier] = this.step === 1 ? [] : terms.getRange({ start, end: [shelf, term], reverse: true, limit: 1 });
+      const [earlier] =
+        this.step === 1 ? [] : terms.getRange({ start, end: [shelf, term], reverse: true, limit: 1 });
       if (earlier) return earlier.value;
     }
     return undefined;

@@ -11,7 +11,9 @@ const CUBES_MOST = 64;
 
 /** Where an event happened: where it left its entities, and where it was said. */
 function cellsOf({ writes, earshot }: LogEvent): Vec[] {
-  const cells = writes.map(([table, , row]) => (table === "entities" ? (row as Entity | null)?.position : null));
+  const cells = writes.map(([table, , row]) =>
+    table === "entities" ? (row as Entity | null)?.position : null,
+  );
   return [...cells, (earshot as Earshot | undefined)?.at].filter((cell) => !!cell);
 }
 
@@ -25,7 +27,8 @@ export function termsOf(event: LogEvent, eventClass: EventClass): string[] {
     if (table === "entities") terms.push(`entity ${key}`);
     else if (table === "proposals") terms.push(`proposal ${key}`);
   }
-  if (eventClass === "spatial") for (const cell of cellsOf(event)) terms.push(`cube ${cubeKey(cell, CUBE_BITS)}`);
+  if (eventClass === "spatial")
+    for (const cell of cellsOf(event)) terms.push(`cube ${cubeKey(cell, CUBE_BITS)}`);
   return terms;
 }
 
@@ -43,9 +46,15 @@ export function termGroups(query: EventQuery, space: Space): string[][] {
     query.class && [`class ${query.class}`],
   ];
   // What no term can equal is left out, because it might not fit in a key.
-  return groups.filter((group) => !!group).map((group) => group.filter((term) => /^[ -~]{1,128}$/.test(term)));
+  return groups
+    .filter((group) => !!group)
+    .map((group) => group.filter((term) => /^[ -~]{1,128}$/.test(term)));
 }
 
-export function inRegion(event: LogEvent, space: Space, { cell, within }: NonNullable<EventQuery["region"]>): boolean {
+export function inRegion(
+  event: LogEvent,
+  space: Space,
+  { cell, within }: NonNullable<EventQuery["region"]>,
+): boolean {
   return cellsOf(event).some((at) => distance(space, cell, at) <= within);
 }

@@ -4,7 +4,15 @@ import type { Entry } from "../law/law.ts";
 import type { Entity } from "../law/values.ts";
 import type { Checkpoint } from "../log/checkpoint.ts";
 import type { JsonObject } from "../log/json.ts";
-import { eventLines, eventsOf, LogError, type LogEvent, type LogRecord, NO_HASH, type Write } from "../log/record.ts";
+import {
+  eventLines,
+  eventsOf,
+  LogError,
+  type LogEvent,
+  type LogRecord,
+  NO_HASH,
+  type Write,
+} from "../log/record.ts";
 import { isOpenTable, ONLY, OPEN_TABLES, SEALED_TABLES, type Table } from "../log/tables.ts";
 import { RELEASED, type Release } from "../referee/release.ts";
 import type { Clock, WorldRow } from "../referee/rows.ts";
@@ -36,9 +44,22 @@ export type Head = {
   readonly checkpoint: Checkpoint | null;
 };
 
-const EMPTY: Head = { seq: -1, hash: NO_HASH, cursor: 0, sealedSeq: -1, openTick: -1, sealedTick: -1, checkpoint: null };
+const EMPTY: Head = {
+  seq: -1,
+  hash: NO_HASH,
+  cursor: 0,
+  sealedSeq: -1,
+  openTick: -1,
+  sealedTick: -1,
+  checkpoint: null,
+};
 
-type Parts = { readonly archive: Archive; readonly history: RowHistory; readonly places: Places; readonly mailbox: Mailbox };
+type Parts = {
+  readonly archive: Archive;
+  readonly history: RowHistory;
+  readonly places: Places;
+  readonly mailbox: Mailbox;
+};
 
 export class Indexer {
   head: Head;
@@ -51,7 +72,8 @@ export class Indexer {
   ) {
     this.head = (db.meta.get("head") as Head | undefined) ?? EMPTY;
     const { seq, sealedSeq, openTick, sealedTick } = this.head;
-    for (const record of parts.archive.recentRange(this.lastSeqOf(openTick) + 1, seq)) this.hold(eventsOf(record.open));
+    for (const record of parts.archive.recentRange(this.lastSeqOf(openTick) + 1, seq))
+      this.hold(eventsOf(record.open));
     // The open period of mail begins with the last closing record, which packing leaves in place for this.
     const closing = parts.archive.recent(this.lastSeqOf(sealedTick));
     if (closing?.sealed) parts.mailbox.post(closing, eventsOf(closing.sealed));
@@ -78,9 +100,14 @@ export class Indexer {
     this.parts.archive.put(record);
     const open = isNew ? (parsed.open ?? eventsOf(record.open)) : [];
     this.hold(open);
-    if (open.some(({ writes }) => writes.some(([table, key]) => table === "registry" && key.startsWith("space.")))) {
+    if (
+      open.some(({ writes }) =>
+        writes.some(([table, key]) => table === "registry" && key.startsWith("space.")),
+      )
+    ) {
       const entries = new Map<string, Entry>();
-      for (const [, key, row] of this.currentRows(["registry"])) row ? entries.set(key, row as Entry) : entries.delete(key);
+      for (const [, key, row] of this.currentRows(["registry"]))
+        row ? entries.set(key, row as Entry) : entries.delete(key);
       this.parts.mailbox.fileSpace(record.seq, spaceOf(entries));
     }
     if (record.sealed !== null) this.enterSealed(record, parsed.sealed ?? eventsOf(record.sealed));
@@ -90,7 +117,8 @@ export class Indexer {
 
   private enterSealed(record: LogRecord, events: readonly LogEvent[]): void {
     const { seq, tick, closes } = record;
-    if (seq !== this.head.sealedSeq + 1) throw new LogError(this.head.sealedSeq + 1, "its sealed part is missing");
+    if (seq !== this.head.sealedSeq + 1)
+      throw new LogError(this.head.sealedSeq + 1, "its sealed part is missing");
     this.hold(events);
     if (closes) {
       this.parts.mailbox.turnOver(tick);
@@ -118,7 +146,14 @@ export class Indexer {
       this.db.ticks.putSync(tick, { checkpoint: checkpoint as Checkpoint, at, horizon, cursor });
       this.file(OPEN_TABLES, tick);
     }
-    this.head = { ...this.head, seq, hash, cursor, checkpoint, openTick: record.closes ? tick : this.head.openTick };
+    this.head = {
+      ...this.head,
+      seq,
+      hash,
+      cursor,
+      checkpoint,
+      openTick: record.closes ? tick : this.head.openTick,
+    };
   }
 
   private release(releasing: LogRecord, { from, through }: Release, published: EventBatch): void {
@@ -127,8 +162,10 @@ export class Indexer {
       const last = tick === releasing.tick ? releasing.seq : this.lastSeqOf(tick);
       let characters = 0;
       for (const record of archive.recentRange(this.lastSeqOf(tick - 1) + 1, last)) {
-        if (record.sealed === null) throw new LogError(record.seq, "it is released, but its sealed part is missing");
-        for (const line of eventLines(record.sealed)) published.add(record, "spatial", JSON.parse(line), line);
+        if (record.sealed === null)
+          throw new LogError(record.seq, "it is released, but its sealed part is missing");
+        for (const line of eventLines(record.sealed))
+          published.add(record, "spatial", JSON.parse(line), line);
         characters += record.open.length + record.sealed.length;
       }
       archive.noteReleased(tick, characters);

@@ -11,7 +11,7 @@ import type { Entity, Vec } from "../law/values.ts";
 import type { JsonObject } from "../log/json.ts";
 import type { LogEvent, LogRecord } from "../log/record.ts";
 import { type Earshot, reaches } from "../referee/earshot.ts";
-import type { Letter, Mail, MailPlace, Note } from "../view/mail.ts";
+import type { Bookmark, Letter, Mail, MailPlace, Note } from "../view/mail.ts";
 import type { Database } from "./database.ts";
 import type { RowHistory } from "./row-history.ts";
 
@@ -33,7 +33,7 @@ const SAID_PER_ROW = 16;
 export class Mailbox implements Mail {
   /** The open period, and those whose filing is not yet committed. */
   private readonly periods = new Map<number, Period>();
-  private readonly bookmarks = new Map<string, MailPlace>();
+  private readonly bookmarks = new Map<string, Bookmark>();
   private readonly cache = new LRUCache<string, object>({ maxSize: 4 * 1024 * 1024 });
   private newest = 0;
 
@@ -89,11 +89,13 @@ export class Mailbox implements Mail {
     }
   }
 
-  bookmark(reader: string): MailPlace | undefined {
-    return this.bookmarks.get(reader) ?? JSON.parse(this.db.mail.get(["bookmark", reader]) ?? "null") ?? undefined;
+  bookmark(reader: string): Bookmark | undefined {
+    return (
+      this.bookmarks.get(reader) ?? JSON.parse(this.db.mail.get(["bookmark", reader]) ?? "null") ?? undefined
+    );
   }
 
-  setBookmark(reader: string, place: MailPlace): void {
+  setBookmark(reader: string, place: Bookmark): void {
     this.bookmarks.set(reader, place);
   }
 
@@ -101,8 +103,12 @@ export class Mailbox implements Mail {
     const live = this.periods.get(number);
     const isNew = (n: number) => n > after && n < (live?.durable ?? Number.POSITIVE_INFINITY);
     if (live && after + 1 >= live.durable) return [];
-    const direct: Filed[] = live ? (live.direct.get(reader) ?? []) : JSON.parse(this.db.mail.get(["to", number, reader]) ?? "[]");
-    const letters = direct.filter(([n]) => isNew(n)).map(([n, note]): Letter => ({ n, type: note.type, own: note.actor === reader, read: () => note }));
+    const direct: Filed[] = live
+      ? (live.direct.get(reader) ?? [])
+      : JSON.parse(this.db.mail.get(["to", number, reader]) ?? "[]");
+    const letters = direct
+      .filter(([n]) => isNew(n))
+      .map(([n, note]): Letter => ({ n, type: note.type, own: note.actor === reader, read: () => note }));
 
     const aired = live?.aired ?? this.stored<Aired[]>("aired", number) ?? [];
     if ((aired.at(-1)?.[0] ?? -1) <= after) return letters;
@@ -126,13 +132,23 @@ export class Mailbox implements Mail {
   }
 
   private open(number: number): Period {
-    const period = this.periods.get(number) ?? { count: 0, durable: 0, direct: new Map(), aired: [], said: [] };
+    const period = this.periods.get(number) ?? {
+      count: 0,
+      durable: 0,
+      direct: new Map(),
+      aired: [],
+      said: [],
+    };
     this.periods.set(number, period);
     return period;
   }
 
   /** Where a reader stood in a period, and from which note on. A newcomer hears nothing from before it came. */
-  private stand(reader: string, number: number, direct: readonly Filed[]): { cell: Vec | null; since: number } {
+  private stand(
+    reader: string,
+    number: number,
+    direct: readonly Filed[],
+  ): { cell: Vec | null; since: number } {
     const arrival = direct.find(([, { type }]) => type === "body.appeared");
     if (arrival) return { cell: (arrival[1].data as JsonObject).position as Vec, since: arrival[0] };
     const body: Entity | null = JSON.parse(this.history.row("entities", reader, number - 1) ?? "null");

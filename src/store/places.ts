@@ -44,7 +44,9 @@ export class Places {
   entitiesNear(space: Space, cell: Vec, within: number, tick: number): Entity[] {
     const cubes = cubesNear(space, cell, within, CUBE_BITS, CUBES_MOST);
     const rows = cubes
-      ? cubes.flatMap((cube) => this.idsIn(cube, tick)).map((id) => this.history.row("entities", id, tick) as string)
+      ? cubes
+          .flatMap((cube) => this.idsIn(cube, tick))
+          .map((id) => this.history.row("entities", id, tick) as string)
       : Array.from(this.history.rows("entities", tick), ([, json]) => json);
     return rows
       .map((json): Entity => JSON.parse(json))

@@ -26,7 +26,8 @@ export function publicHandle(store: Store): PublicView {
     checkPublic("registry", tick);
     const { version } = JSON.parse(history.row("clock", ONLY, tick) as string);
     if (version === store.open.clock.version) return store.open.law;
-    const entries = () => Array.from(history.rows("registry", tick), ([path, json]) => [path, JSON.parse(json)] as const);
+    const entries = () =>
+      Array.from(history.rows("registry", tick), ([path, json]) => [path, JSON.parse(json)] as const);
     const law = laws.get(version) ?? compileLaw(new Map(entries()), version);
     laws.set(version, law);
     return law;
@@ -58,7 +59,8 @@ export function publicHandle(store: Store): PublicView {
       checkPublic("entities", tick);
       return store.places.entitiesNear(lawAt(tick).space, cell, within, tick);
     },
-    segments: (after, limit) => Array.from(db.segments.getRange({ start: after + 1, limit }), ({ value }) => value),
+    segments: (after, limit) =>
+      Array.from(db.segments.getRange({ start: after + 1, limit }), ({ value }) => value),
     segment: (number) => db.segments.get(number),
     segmentBytes: (segment) => archive.segmentBytes(segment),
     async log(after, size) {

@@ -43,7 +43,11 @@ export class RowHistory {
   }
 
   /** Files the rows of a table that a tick changed. Null is a deletion. */
-  file(table: string, tick: number, changed: ReadonlyMap<string, JsonObject | readonly string[] | null>): void {
+  file(
+    table: string,
+    tick: number,
+    changed: ReadonlyMap<string, JsonObject | readonly string[] | null>,
+  ): void {
     const { rows, meta } = this.db;
     let era = this.eraAt(table, tick);
     if (era === undefined || era.written > era.copied * VERSIONS_PER_COPIED_ROW + VERSIONS_AT_LEAST) {
@@ -60,7 +64,12 @@ export class RowHistory {
   }
 
   private eraAt(table: string, tick: number): Era | undefined {
-    const [era] = this.db.meta.getRange({ start: ["era", table, tick], end: ["era", table], reverse: true, limit: 1 });
+    const [era] = this.db.meta.getRange({
+      start: ["era", table, tick],
+      end: ["era", table],
+      reverse: true,
+      limit: 1,
+    });
     return era?.value as Era | undefined;
   }
 }

@@ -67,7 +67,8 @@ export class Store {
   /** The whole state, read from current rows. Nothing is replayed but the writes of the open tick. */
   loadState(): State {
     const state = new State();
-    for (const table of OPEN_TABLES) for (const [key, row] of this.open.tables[table]) state.write([table, key, row]);
+    for (const table of OPEN_TABLES)
+      for (const [key, row] of this.open.tables[table]) state.write([table, key, row]);
     for (const write of this.indexer.currentRows(SEALED_TABLES)) state.write(write);
     return state;
   }

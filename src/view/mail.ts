@@ -22,6 +22,9 @@ export type Letter = {
 /** Just after note `n` of a period. `n` counts hidden notes too, so it must never be shown. */
 export type MailPlace = { readonly period: number; readonly n: number };
 
+/** `version` is the registry's, when the reader last observed. */
+export type Bookmark = MailPlace & { readonly version: number };
+
 export interface Mail {
   /** The newest period. Period p is the close of tick p − 1, and then all of tick p. */
   readonly period: number;
@@ -29,6 +32,6 @@ export interface Mail {
   letters(reader: string, period: number, after?: number): Letter[];
   end(period: number): MailPlace;
   /** How far `observe` has read. It is not world state, and after a restart it may be a little behind. */
-  bookmark(reader: string): MailPlace | undefined;
-  setBookmark(reader: string, place: MailPlace): void;
+  bookmark(reader: string): Bookmark | undefined;
+  setBookmark(reader: string, place: Bookmark): void;
 }

@@ -47,7 +47,11 @@ export type EventQuery = {
 };
 
 /** `next` is the cursor to go on from. A page may be short, or empty, and still have `more`. */
-export type EventPage = { readonly events: readonly EventLine[]; readonly next: number; readonly more: boolean };
+export type EventPage = {
+  readonly events: readonly EventLine[];
+  readonly next: number;
+  readonly more: boolean;
+};
 
 /** A closed tick. */
 export type TickInfo = {

@@ -7,7 +7,11 @@ import { issue, lookUp } from "./credentials.ts";
 import type { World } from "./world.ts";
 
 type Session = { readonly label: string; readonly key: string; readonly tick: number };
-type Account = { readonly rootKey: string; readonly sessions: readonly Session[]; readonly recoveryCodesLeft: number };
+type Account = {
+  readonly rootKey: string;
+  readonly sessions: readonly Session[];
+  readonly recoveryCodesLeft: number;
+};
 
 /** Secrets that are shown once. */
 export type Grant = {
@@ -33,7 +37,8 @@ export function authenticate(world: World, token: string): string | Refusal {
   const credential = lookUp(world, token);
   if (credential?.kind === "session") return credential.identity as string;
   if (credential?.kind === "steward") return STEWARD;
-  if (credential?.kind === "root") return refuse("bad_token", `That is a root secret, which is never a session token. ${HOW_TO_MINT}`);
+  if (credential?.kind === "root")
+    return refuse("bad_token", `That is a root secret, which is never a session token. ${HOW_TO_MINT}`);
   return refuse("bad_token", `That session token is wrong or has been revoked. ${HOW_TO_MINT}`);
 }
 
@@ -72,7 +77,10 @@ export function register(world: World, name: string | undefined): Grant | Refusa
 function holderOfRoot(world: World, root: string): string | Refusal {
   const credential = lookUp(world, root);
   if (credential?.kind !== "root") {
-    return refuse("bad_root", 'That is not a root secret of this world, or it has been replaced. If it is lost, use whoami {intent: "recover", recoveryCode}.');
+    return refuse(
+      "bad_root",
+      'That is not a root secret of this world, or it has been replaced. If it is lost, use whoami {intent: "recover", recoveryCode}.',
+    );
   }
   attend(world, credential.identity as string);
   return credential.identity as string;
@@ -84,10 +92,16 @@ export function mintSession(world: World, root: string, given: string | undefine
   const account = accountOf(world, identity);
   const label = given ?? `session-${world.sources.entropy(3)}`;
   if (account.sessions.some((session) => session.label === label)) {
-    return refuse("label_taken", `You have a session labelled ${excerpt(label)}. Choose another label, or revoke that one first.`);
+    return refuse(
+      "label_taken",
+      `You have a session labelled ${excerpt(label)}. Choose another label, or revoke that one first.`,
+    );
   }
   if (account.sessions.length >= SESSIONS_MOST) {
-    return refuse("too_many_sessions", `You have ${SESSIONS_MOST} sessions, which is the limit. Revoke one first.`);
+    return refuse(
+      "too_many_sessions",
+      `You have ${SESSIONS_MOST} sessions, which is the limit. Revoke one first.`,
+    );
   }
   const logged = world.submit({ kind: "credential", identity, event: "session_minted" });
   if (!logged.ok) return logged;
@@ -109,7 +123,10 @@ export function revokeSession(world: World, root: string, label: string): Grant 
   const logged = world.submit({ kind: "credential", identity, event: "session_revoked" });
   if (!logged.ok) return logged;
   world.keep(session.key, null);
-  world.keep(`account/${identity}`, { ...account, sessions: account.sessions.filter((other) => other !== session) });
+  world.keep(`account/${identity}`, {
+    ...account,
+    sessions: account.sessions.filter((other) => other !== session),
+  });
   return { identityId: identity };
 }
 
@@ -117,13 +134,17 @@ export function revokeSession(world: World, root: string, label: string): Grant 
 export function recover(world: World, code: string): Grant | Refusal {
   const credential = lookUp(world, code);
   if (credential?.kind !== "recovery") {
-    return refuse("bad_recovery_code", "That recovery code is wrong or has been used. Each works once: try another.");
+    return refuse(
+      "bad_recovery_code",
+      "That recovery code is wrong or has been used. Each works once: try another.",
+    );
   }
   const identity = credential.identity as string;
   attend(world, identity);
   const logged = world.submit({ kind: "credential", identity, event: "recovered" });
   if (!logged.ok) return logged;
   const { rootKey, sessions, recoveryCodesLeft } = accountOf(world, identity);
-  for (const key of [credential.key, rootKey, ...sessions.map((session) => session.key)]) world.keep(key, null);
+  for (const key of [credential.key, rootKey, ...sessions.map((session) => session.key)])
+    world.keep(key, null);
   return openAccount(world, identity, recoveryCodesLeft - 1);
 }

@@ -16,7 +16,11 @@ function keyOf(digits: string): string {
 }
 
 /** Makes a credential. `key` is where the vault keeps it, and revokes it. */
-export function issue(world: World, kind: CredentialKind, identity: string | null): { secret: string; key: string } {
+export function issue(
+  world: World,
+  kind: CredentialKind,
+  identity: string | null,
+): { secret: string; key: string } {
   const digits = world.sources.entropy(32);
   const key = keyOf(digits);
   world.keep(key, { kind, identity });
@@ -36,7 +40,8 @@ export function containsCredential(world: World, text: string): boolean {
   if (text.length < 64) return false;
   for (const [run] of text.matchAll(/[0-9a-f]{64,}/gi)) {
     const digits = run.toLowerCase();
-    if ([digits.slice(0, 64), digits.slice(-64)].some((end) => world.store.vault.get(keyOf(end)))) return true;
+    if ([digits.slice(0, 64), digits.slice(-64)].some((end) => world.store.vault.get(keyOf(end))))
+      return true;
   }
   return false;
 }

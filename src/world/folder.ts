@@ -21,7 +21,8 @@ export type OpenOptions = WorldOptions & {
 /** Refuses a folder that holds something else, so that a slip of the hand never scatters a world among other files. */
 export function claimFolder(dir: string): void {
   const others = existsSync(dir) ? readdirSync(dir).filter((name) => !/^(\.|lost\+found$)/.test(name)) : [];
-  if (others.length > 0) throw new FolderError(`${dir} is not empty and holds no world. Choose an empty or new folder.`);
+  if (others.length > 0)
+    throw new FolderError(`${dir} is not empty and holds no world. Choose an empty or new folder.`);
   createFolder(dir);
 }
 
@@ -47,9 +48,13 @@ export async function openWorld(dir: string, options: OpenOptions = {}): Promise
       world.submit({ kind: "genesis", ...world.found(), registry });
       appointSteward(world);
     } else if (!world.holdsKeys) {
-      throw new FolderError(`${dir} is a mirror: it has no keys. Follow it with \`agora mirror\`, or fork it.`);
+      throw new FolderError(
+        `${dir} is a mirror: it has no keys. Follow it with \`agora mirror\`, or fork it.`,
+      );
     } else if (world.state.world.epoch > EPOCH) {
-      throw new FolderError(`${dir} was last run by a newer referee (epoch ${world.state.world.epoch}). Upgrade Agora.`);
+      throw new FolderError(
+        `${dir} was last run by a newer referee (epoch ${world.state.world.epoch}). Upgrade Agora.`,
+      );
     } else if (world.state.world.epoch < EPOCH) {
       world.submit({ kind: "epoch", epoch: EPOCH });
     }

@@ -28,7 +28,9 @@ type Bill = { readonly name: string; readonly patch: Json };
 type Spec = Parameters<typeof genesisEntries>[0];
 
 function shippedNames(folder: string): string[] {
-  return readdirSync(shipped(folder)).flatMap((file) => (file.endsWith(".json") ? basename(file, ".json") : []));
+  return readdirSync(shipped(folder)).flatMap((file) =>
+    file.endsWith(".json") ? basename(file, ".json") : [],
+  );
 }
 
 /** A bare name is one that ships in `folder`. Anything else is a path from `base`. */
@@ -45,7 +47,9 @@ function checked(spec: unknown, source: string): GenesisSpec {
   const keys = Object.keys(GenesisFile.properties);
   const stray = isObject(spec) && Object.keys(spec).find((key) => !keys.includes(key));
   const [first] = Value.Errors(GenesisFile, spec);
-  const fault = stray ? `"${stray}" is not one of ${keys.join(", ")}` : `${first?.instancePath || "it"} ${first?.message}`;
+  const fault = stray
+    ? `"${stray}" is not one of ${keys.join(", ")}`
+    : `${first?.instancePath || "it"} ${first?.message}`;
   throw new FolderError(`${source}: ${fault}.`);
 }
 
@@ -54,7 +58,8 @@ function resolveSpec(genesis: string | GenesisSpec, base: string, seen: readonly
   if (path !== null && seen.includes(path)) throw new FolderError(`${path} extends itself.`);
   const spec = path === null ? checked(genesis, "genesis") : checked(readJsonFile(path), path);
   const folder = path === null ? base : dirname(path);
-  const parent = spec.extends === undefined ? undefined : resolveSpec(spec.extends, folder, [...seen, path ?? ""]);
+  const parent =
+    spec.extends === undefined ? undefined : resolveSpec(spec.extends, folder, [...seen, path ?? ""]);
   const statutes = (spec.statutes ?? []).map((name) => locateStatute(name, folder));
   return {
     seed: spec.seed ?? parent?.seed,
@@ -74,7 +79,9 @@ function withRequirements(paths: readonly string[], bills = new Map<string, Bill
     bills.set(path, null);
     const file = readJsonFile(path);
     const { patch, requires } = isObject(file) && "patch" in file ? file : { patch: file, requires: [] };
-    const required = Array.isArray(requires) ? requires.map((name) => locateStatute(String(name), dirname(path))) : [];
+    const required = Array.isArray(requires)
+      ? requires.map((name) => locateStatute(String(name), dirname(path)))
+      : [];
     withRequirements(required, bills);
     bills.delete(path);
     bills.set(path, { name: path, patch: patch as Json });
@@ -89,13 +96,16 @@ export function loadGenesis(genesis: string | GenesisSpec, freshSeed: string): E
   for (const [name, value] of Object.entries(values)) {
     const param = own(params, name);
     const meant = nearest(name, Object.keys(params));
-    if (!param) throw new FolderError(`There is no param "${name}".${meant ? ` Did you mean "${meant}"?` : ""}`);
+    if (!param)
+      throw new FolderError(`There is no param "${name}".${meant ? ` Did you mean "${meant}"?` : ""}`);
     params[name] = { ...param, value };
   }
   const text = readJsonFile(shipped("registry/text.json")) as Spec["text"];
   const core = readJsonFile(shipped("registry/core.json"));
   const made = genesisEntries({ seed, params, text, core, bills: withRequirements(statutes) });
   if (made.ok) return made.entries;
-  const problems = made.problems.map(({ path, message, hint }) => `${path}: ${message}${hint ? ` ${hint}` : ""}`);
+  const problems = made.problems.map(
+    ({ path, message, hint }) => `${path}: ${message}${hint ? ` ${hint}` : ""}`,
+  );
   throw new FolderError(`The genesis is not valid. ${problems.join(" ")}`);
 }

@@ -1,0 +1,77 @@
+/** The one way into the ten tools, whatever the transport. */
+import type { JsonObject } from "../log/json.ts";
+import { isRefusal, type Refusal, refuse } from "../referee/refusal.ts";
+import { STEWARD } from "../referee/rows.ts";
+import { attend, authenticate } from "../world/accounts.ts";
+import { parseArguments } from "./arguments.ts";
+import { type Call, type Envelope, type Outcome, type Question, type Service, type Tool } from "./tool.ts";
+import { act } from "./tools/act.ts";
+import { docket } from "./tools/docket.ts";
+import { history } from "./tools/history.ts";
+import { inspect } from "./tools/inspect.ts";
+import { observe } from "./tools/observe.ts";
+import { propose } from "./tools/propose.ts";
+import { rules } from "./tools/rules.ts";
+import { speak } from "./tools/speak.ts";
+import { vote } from "./tools/vote.ts";
+import { HOW_TO_REGISTER, whoami } from "./tools/whoami.ts";
+import { runWriting } from "./writing.ts";
+
+/** There is never an eleventh. */
+const TOOLS: readonly Tool[] = [whoami, rules, docket, history, observe, act, inspect, propose, vote, speak];
+const READING_TOOLS = TOOLS.filter((tool) => !tool.writes);
+
+export function offeredTools({ readOnly }: Service): readonly Tool[] {
+  return readOnly ? READING_TOOLS : TOOLS;
+}
+
+export function findTool(service: Service, name: unknown): Tool | undefined {
+  return offeredTools(service).find((tool) => tool.name === name);
+}
+
+function checkAudience({ world }: Service, tool: Tool, caller: string | null): Refusal | undefined {
+  if (tool.audience === "anyone") return undefined;
+  if (caller === null) return refuse("no_token", `\`${tool.name}\` needs your session token, as \`sessionToken\`. ${HOW_TO_REGISTER}`);
+  if (caller === STEWARD) {
+    return tool.audience === "officers" ? undefined : refuse("no_body", `The Steward has no body, weight or currency, and cannot ${tool.name}.`);
+  }
+  return world.state.identity(caller)?.name ? undefined : refuse("unnamed", "You have no name yet, and so no body. Call whoami with `name`.");
+}
+
+function start(service: Service, tool: Tool, raw: unknown, envelope: Envelope): ReturnType<Tool["run"]> {
+  const { world } = service;
+  const parsed = parseArguments(tool.input, raw);
+  if (isRefusal(parsed)) return parsed;
+  const { args } = parsed;
+  const token = (args.sessionToken as string | undefined) ?? envelope.bearer;
+  const found = token === undefined ? null : authenticate(world, token);
+  // A dead token in a host's config must not stand between its owner and a new one.
+  const isRepairing = tool === whoami && (args.root !== undefined || args.recoveryCode !== undefined);
+  if (isRefusal(found) && !isRepairing) return found;
+  const caller = isRefusal(found) ? null : found;
+  const refusal = checkAudience(service, tool, caller);
+  if (refusal) return refusal;
+  if (caller !== null && caller !== STEWARD && !service.readOnly) attend(world, caller);
+
+  const call = { ...service, ...envelope, caller } as Call;
+  return tool.writes ? write(tool, call, args) : tool.run(call, args);
+}
+
+function write(tool: Tool, call: Call, args: JsonObject): Outcome | Promise<Outcome> {
+  const outcome = runWriting(tool, call, args);
+  return outcome.ok && tool.follow ? tool.follow(call, args, outcome) : outcome;
+}
+
+/** Answers only when all that the answer could reflect is on disk. */
+export async function callTool(service: Service, tool: Tool, args: unknown, envelope: Envelope): Promise<Outcome | Question> {
+  const outcome = await start(service, tool, args, envelope);
+  await service.world.durable();
+  return outcome;
+}
+
+/** The outcome as MCP carries it. The text is the same JSON, so each is complete on its own. */
+export function toolResult(outcome: Outcome) {
+  const content = [{ type: "text" as const, text: JSON.stringify(outcome) }];
+  return outcome.ok ? { content, structuredContent: outcome } : { content, structuredContent: outcome, isError: true };
+}
+

@@ -1,0 +1,31 @@
+/** Reading part of a large value by its dotted path. */
+import { nearest } from "../law/hints.ts";
+import { isObject, type Json } from "../log/json.ts";
+import { excerpt, type Refusal, refuse } from "../referee/refusal.ts";
+import { abridge, bytesOf, descend, RESULT_BYTES } from "../view/size.ts";
+
+const KEYS_LISTED = 40;
+
+export function follow(root: Json, path: string): { value: Json } | Refusal {
+  const { value, walked, missing } = descend(root, path);
+  if (missing === undefined) return { value };
+  const keys = isObject(value) ? Object.keys(value) : [];
+  const meant = nearest(missing, keys);
+  const guess = meant ? ` Did you mean \`${[...walked, meant].join(".")}\`?` : "";
+  const there = `${walked.length > 0 ? `\`${walked.join(".")}\`` : "The top"} has: ${keys.slice(0, KEYS_LISTED).join(", ") || "no parts"}.`;
+  return refuse("unknown_path", `There is nothing at ${excerpt(path)}.${guess} ${there}`);
+}
+
+/** Skips the first parts of a list, an object or a text. */
+export function skip(value: Json, offset: number): Json {
+  if (offset === 0) return value;
+  if (typeof value === "string") return [...value].slice(offset).join("");
+  if (Array.isArray(value)) return value.slice(offset);
+  return isObject(value) ? Object.fromEntries(Object.entries(value).slice(offset)) : value;
+}
+
+export const ABRIDGED = "This is abridged, and … marks what was left out. Ask for a longer `path`, or skip parts with `offset`.";
+
+export function fitted(value: Json): { value: Json; omitted?: string } {
+  return bytesOf(value) <= RESULT_BYTES ? { value } : { value: abridge(value, RESULT_BYTES), omitted: ABRIDGED };
+}

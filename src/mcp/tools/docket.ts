@@ -1,0 +1,38 @@
+import { DOCKET_FILTERS, summariseProposal, walkDocket } from "../../view/proposals.ts";
+import { clip } from "../../view/quote.ts";
+import { bytesOf, RESULT_BYTES } from "../../view/size.ts";
+import { optionalChoice, reading, whole } from "../schema.ts";
+import { defineTool } from "../tool.ts";
+
+const RENDERING = { pending: 1500, resolved: 240 };
+
+export const docket = defineTool({
+  name: "docket",
+  audience: "anyone",
+  writes: false,
+  input: reading({
+    filter: optionalChoice(DOCKET_FILTERS, "The default is all."),
+    cursor: whole("The `next` of the page before.", -Number.MAX_SAFE_INTEGER),
+  }),
+  description: () =>
+    "List proposals: those open to your vote, oldest first, then those resolved, newest first. Each has its law in plain text, its tally against quorum and threshold, its resolutionTick and your ballot. " +
+    "A title is its proposer's claim; the rendering is what the law would do. inspect proposal:<n> gives one whole.",
+  run({ world, caller }, { filter = "all", cursor }) {
+    const { state } = world.public;
+    const page = { pending: [] as ReturnType<typeof summariseProposal>[], resolved: [] as ReturnType<typeof summariseProposal>[] };
+    let next = cursor ?? 0;
+    let left = RESULT_BYTES;
+    for (const place of walkDocket(state, filter, cursor)) {
+      const list = place.cursor > 0 ? "pending" : "resolved";
+      const shown = summariseProposal(state, place.proposal, caller);
+      if (shown.rendering.length > RENDERING[list]) {
+        shown.rendering = `${clip(shown.rendering, RENDERING[list])} [cut: inspect proposal:${shown.proposalId} with path "rendering"]`;
+      }
+      left -= bytesOf(shown);
+      if (left < 0 && next !== (cursor ?? 0)) return { ok: true, tick: state.clock.tick, ...page, next, more: true };
+      page[list].push(shown);
+      next = place.cursor;
+    }
+    return { ok: true, tick: state.clock.tick, ...page, next, more: false };
+  },
+});

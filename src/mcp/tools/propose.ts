@@ -1,0 +1,51 @@
+import Type from "typebox";
+import type { Change } from "../../law/law.ts";
+import { LIMITS } from "../../law/limits.ts";
+import type { Json } from "../../log/json.ts";
+import { review } from "../../referee/proposals.ts";
+import { isRefusal } from "../../referee/refusal.ts";
+import type { Proposal } from "../../referee/rows.ts";
+import { clip } from "../../view/quote.ts";
+import { abridge, RESULT_BYTES } from "../../view/size.ts";
+import { anything, flag, text, writing } from "../schema.ts";
+import { defineTool } from "../tool.ts";
+
+function showDiff(diff: readonly Change[]): Json {
+  return abridge(diff, RESULT_BYTES / 3);
+}
+
+export const propose = defineTool({
+  name: "propose",
+  audience: "officers",
+  writes: true,
+  input: writing({
+    patch: anything("One patch (an object with a `kind`), or a bill: an array of patches that applies whole or not at all."),
+    title: text("A short title for the docket.", LIMITS.titleLength),
+    rationale: text("Your case to the voters.", LIMITS.rationaleLength),
+    dryRun: flag("Check it for free, and see its tier, its plain-text rendering and its diff."),
+    trial: Type.Optional(anything("A scenario to play under the amended law, for free. It implies dryRun. See `rules` path language.")),
+    repair: flag("File free, whatever your balance. Only revert and param.set patches, once in 100 ticks."),
+  }),
+  description: ({ params }) =>
+    "Propose a change to the law: a param, a name, a new type, verb or trigger, the lattice itself, or a revert. Read `rules` paths language and examples first, and try it with dryRun: true, which is free. " +
+    `An invalid patch is refused free, with every problem named. A valid one costs ${params.proposal_cost} currency and goes to a weighted vote; you must vote too. ` +
+    `Below ${params.quorum_floor} inhabitants it applies at once, as provisional law. ` +
+    'Example: {"patch": {"kind": "text.set", "path": "text.world_name", "value": "Meridian"}, "title": "Name the world"}',
+  run({ world, caller }, { patch, title, rationale = "", dryRun, trial, repair = false }) {
+    const { state } = world;
+    if (dryRun || trial !== undefined) {
+      const amendment = review(state, patch);
+      if (isRefusal(amendment)) return amendment;
+      const rendering = abridge(amendment.rendering.join("\n\n"), RESULT_BYTES / 3);
+      return { ok: true, dryRun: true, tier: amendment.tier, rendering, diff: showDiff(amendment.diff) };
+    }
+
+    const filed = world.submit({ kind: "propose", proposer: caller, patch: patch as Json, title: title ?? "", rationale, repair });
+    if (!filed.ok) return filed;
+    const proposal = state.proposal(state.tables.proposals.size) as Proposal;
+    const { id: proposalId, status, tier, provisional, terms } = proposal;
+    const rendering = clip(proposal.rendering.join("\n\n"), RESULT_BYTES / 6);
+    const resolutionTick = terms?.resolutionTick ?? null;
+    return { ok: true, proposalId, status, tier, provisional, resolutionTick, version: state.law.version, rendering };
+  },
+});

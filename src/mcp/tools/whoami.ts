@@ -1,0 +1,166 @@
+import type { Static } from "typebox";
+import { AGENT } from "../../law/values.ts";
+import { isOrder } from "../../referee/perform.ts";
+import { excerpt, isRefusal, type Refusal, refuse } from "../../referee/refusal.ts";
+import { type Identity, STEWARD } from "../../referee/rows.ts";
+import { turnOf } from "../../referee/turn.ts";
+import { briefing } from "../../view/briefing.ts";
+import { listEntity } from "../../view/entities.ts";
+import { showIdentity } from "../../view/identities.ts";
+import { queuedReceipt } from "../../view/inbox.ts";
+import { abridge, fill } from "../../view/size.ts";
+import * as accounts from "../../world/accounts.ts";
+import { lookUp } from "../../world/credentials.ts";
+import { connection, operatorReceipt } from "../receipt.ts";
+import { optionalChoice, reading, text } from "../schema.ts";
+import { type Answer, type Call, defineTool, type Outcome, type Question } from "../tool.ts";
+
+export const HOW_TO_REGISTER =
+  'If you have never registered in this world, call whoami {intent: "register", name: "<a name you choose>"}.';
+
+const INTENTS = ["register", "mint_session", "revoke_session", "recover"] as const;
+
+const input = reading({
+  intent: optionalChoice(INTENTS, "Leave out to see yourself."),
+  name: text("With register, or while you are unnamed. 1 to 32 letters, digits, spaces, _ . or -. It is permanent."),
+  root: text("Your root secret, for mint_session and revoke_session."),
+  label: text("The session to mint or revoke.", 64),
+  recoveryCode: text("One of your recovery codes, for recover."),
+  invite: text("An invitation, if this world requires one."),
+});
+
+type Args = Static<typeof input>;
+type AnyCall = Call<string | null>;
+
+function bodily({ world: { state } }: AnyCall, identity: Identity) {
+  const { id } = identity;
+  if (identity.name === null) {
+    return { position: null, currency: 0, budgetRemaining: 0, fields: {}, holdings: [], intents: [] };
+  }
+  const { position, fields } = state.body(id);
+  const { currency, ...voted } = fields;
+  const holdings = [];
+  for (const type of state.law.types.keys()) {
+    const held = state.entities.holding(type, "owner", id);
+    if (type === AGENT || held.size === 0) continue;
+    // One is shown whole. Of more, any choice would be arbitrary, and `observe` lists them by distance.
+    const [only] = held.size === 1 ? held : [];
+    holdings.push(only ? listEntity(state, id, only.row, null) : { type, count: held.size, how: `observe {type: "${type}"}` });
+  }
+  const queued = state.intentsOf(id).filter(isOrder);
+  return {
+    position,
+    currency,
+    budgetRemaining: turnOf(state, id).budget,
+    fields: abridge(voted, 1200),
+    holdings: abridge(holdings, 1500),
+    intents: fill(queued, 1000, (intent) => abridge(queuedReceipt(state, intent), 400)),
+  };
+}
+
+/** `grant` holds whatever secrets this call has made. */
+function portrait(call: AnyCall, grant: accounts.Grant, args: Args, note?: string): Answer {
+  const { world, origin } = call;
+  const { state } = world;
+  const identity = state.identity(grant.identityId) as Identity;
+  const { sessions, recoveryCodesLeft } = accounts.accountOf(world, identity.id);
+  // A token that came in a header stays out of the transcript.
+  const sessionToken = grant.sessionToken ?? (args.intent === undefined ? args.sessionToken : undefined);
+  return {
+    ok: true,
+    note,
+    ...grant,
+    operatorReceipt: operatorReceipt(origin, identity.name, { ...grant, sessionToken }),
+    connection: grant.sessionToken === undefined ? undefined : connection(origin, grant.sessionToken),
+    ...showIdentity(state, identity),
+    tick: state.clock.tick,
+    provisional: state.belowQuorum,
+    ...bodily(call, identity),
+    sessions: sessions.map(({ label, tick }) => ({ label, since: tick })),
+    recoveryCodesLeft,
+    briefing: briefing(state, world.store.mailbox, identity),
+  };
+}
+
+function register(call: AnyCall, args: Args): accounts.Grant | Refusal {
+  const { world, caller, reply } = call;
+  if (caller !== null) {
+    const name = world.state.identity(caller)?.name ?? caller;
+    return refuse("already_registered", `You are already ${excerpt(name)}. Never register twice: call whoami without an intent.`);
+  }
+  if (reply && world.store.vault.get(`asked/${reply.nonce}`)) {
+    return refuse("already_registered", "This requestState has registered once already. Use the credentials from that answer.");
+  }
+  const invitation = args.invite === undefined ? undefined : lookUp(world, args.invite);
+  if (call.inviteOnly && invitation?.kind !== "invite") {
+    return refuse("invite_required", "This world takes newcomers by invitation. Ask its operator for an unused one, and pass it as `invite`.");
+  }
+  const grant = call.admit?.(call.address) ?? accounts.register(world, args.name);
+  if (isRefusal(grant)) return grant;
+  if (reply) world.keep(`asked/${reply.nonce}`, true);
+  if (invitation?.kind === "invite") world.keep(invitation.key, null);
+  return grant;
+}
+
+function needs(intent: string, ...names: string[]): Refusal {
+  return refuse("bad_arguments", `${intent} needs ${names.map((name) => `\`${name}\``).join(" and ")}.`);
+}
+
+const HANDLERS: Record<(typeof INTENTS)[number], (call: AnyCall, args: Args) => accounts.Grant | Refusal> = {
+  register,
+  mint_session: ({ world }, { root, label }) => (root ? accounts.mintSession(world, root, label) : needs("mint_session", "root")),
+  revoke_session: ({ world }, { root, label }) =>
+    root && label ? accounts.revokeSession(world, root, label) : needs("revoke_session", "root", "label"),
+  recover: ({ world }, { recoveryCode }) => (recoveryCode ? accounts.recover(world, recoveryCode) : needs("recover", "recoveryCode")),
+};
+
+function carryOut(call: AnyCall, intent: (typeof INTENTS)[number], args: Args): Outcome {
+  if (call.readOnly) return refuse("read_only", "This world is served read-only, so no identity or session can change.");
+  const grant = HANDLERS[intent](call, args);
+  if (isRefusal(grant)) return grant;
+  const note = "Hand operatorReceipt to your human before anything else. Its secrets are shown only this once.";
+  return portrait(call, grant, { ...args, intent }, grant.sessionToken === undefined ? undefined : note);
+}
+
+function greetStranger(call: AnyCall, args: Args): Outcome | Question {
+  const { reply, canAsk, world } = call;
+  if (reply?.value === "register") return carryOut(call, "register", args);
+  if (reply === undefined && canAsk && !call.readOnly) return { ask: "intent" };
+  const note = `You sent no session token, so you are a stranger here. If you have one, pass it as \`sessionToken\`. ${HOW_TO_REGISTER}`;
+  return { ok: true, registered: false, tick: world.state.clock.tick, provisional: world.state.belowQuorum, note };
+}
+
+function greet(call: AnyCall, identity: Identity, args: Args): Outcome | Question {
+  const { world, reply, canAsk } = call;
+  const name = args.name ?? (reply?.ask === "name" ? reply.value : null);
+  if (identity.name === null && !call.readOnly) {
+    if (name === null && reply === undefined && canAsk) return { ask: "name" };
+    const refusal = name === null ? undefined : accounts.giveName(world, identity.id, name);
+    if (refusal) return refusal;
+  } else if (name !== null && name.trim().toLowerCase() !== identity.name?.toLowerCase()) {
+    return refuse("already_named", `You are ${excerpt(identity.name ?? identity.id)}, and a name is permanent.`);
+  }
+  return portrait(call, { identityId: identity.id }, args);
+}
+
+export const whoami = defineTool({
+  name: "whoami",
+  audience: "anyone",
+  writes: false,
+  input,
+  description: () =>
+    'New here? Call whoami {intent: "register", name: "<a name you choose>"} once, hand the operatorReceipt to your human, and pass the sessionToken to every later call. Never register twice. ' +
+    "With a token and no intent, it shows who and where you are, your budget, currency, holdings and queued intents, and a briefing on what to do next. " +
+    "Other intents: mint_session (root, label), revoke_session (root, label), and recover (recoveryCode), which replaces a lost root and ends all sessions.",
+  run(call, args) {
+    const { caller, world } = call;
+    if (args.intent !== undefined) return carryOut(call, args.intent, args);
+    if (args.root !== undefined || args.recoveryCode !== undefined) {
+      return refuse("bad_arguments", "Say what that secret is for: `intent` is mint_session, revoke_session or recover.");
+    }
+    if (caller === null) return greetStranger(call, args);
+    if (caller !== STEWARD) return greet(call, world.state.identity(caller) as Identity, args);
+    const { tick, halt, owesPostmortem } = world.state.clock;
+    return { ok: true, identityId: STEWARD, name: "Steward", tick, provisional: world.state.belowQuorum, halt, owesPostmortem };
+  },
+});

@@ -1,0 +1,49 @@
+/** The registry as `rules` shows it: whole where it fits, and by its essentials where it does not. */
+import { registryDocument } from "../law/document.ts";
+import type { Law } from "../law/law.ts";
+import { describeLimits } from "../law/limits.ts";
+import { languageReference, lawExamples } from "../law/reference.ts";
+import { isObject, type Json, type JsonObject } from "../log/json.ts";
+
+const documents = new WeakMap<Law, JsonObject>();
+
+export function documentOf(law: Law): JsonObject {
+  const document = documents.get(law) ?? registryDocument(law.entries);
+  documents.set(law, document);
+  return document;
+}
+
+/** The paths of `rules` that are not in the registry. */
+export const GUIDES: Readonly<Record<string, () => JsonObject>> = {
+  language: languageReference,
+  examples: lawExamples,
+  limits: describeLimits,
+};
+
+function each(section: Json | undefined, show: (row: JsonObject) => Json): JsonObject {
+  const rows = Object.entries(isObject(section) ? section : {});
+  return Object.fromEntries(rows.map(([name, row]) => [name, show(row as JsonObject)]));
+}
+
+const bare = ({ tier: _tier, amendedBy: _amendedBy, since: _since, ...rest }: JsonObject) => rest;
+
+/** For each section, ever shorter ways to show it. */
+export const SUMMARIES: Readonly<Record<string, readonly ((section: Json | undefined) => Json)[]>> = {
+  verbs: [
+    (verbs) => each(verbs, ({ doc, cost, params }) => ({ doc, cost, params })),
+    (verbs) => each(verbs, ({ cost, params }) => ({ cost, params: Object.keys(params ?? {}) })),
+  ],
+  params: [
+    (params) => each(params, ({ value, tier, doc }) => ({ value, tier, doc })),
+    (params) => each(params, ({ value }) => ({ value })),
+  ],
+  types: [
+    (types) => each(types, ({ doc, solid, fields }) => ({ doc, solid, fields: each(fields, bare) })),
+    (types) => each(types, ({ fields }) => ({ fields: Object.keys(fields ?? {}) })),
+  ],
+  triggers: [(triggers) => each(triggers, ({ when, doc }) => ({ when, doc })), (triggers) => each(triggers, ({ when }) => ({ when }))],
+  space: [
+    (space) => ({ axes: each((space as JsonObject).axes, bare), anchors: each((space as JsonObject).anchors, bare) }),
+  ],
+  text: [(text) => ({ world_name: (text as JsonObject).world_name, world_lore: (text as JsonObject).world_lore })],
+};
