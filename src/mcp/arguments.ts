@@ -5,7 +5,7 @@ import { nearest } from "../law/hints.ts";
 import type { Problem } from "../law/law.ts";
 import { isObject, type JsonObject, own } from "../log/json.ts";
 import { type Refusal, refuse, refuseFor } from "../referee/refusal.ts";
-import { clip } from "../view/quote.ts";
+import { clip } from "../view/size.ts";
 
 /** Well above the deepest lawful bill, and well below what would exhaust a stack. */
 const DEPTH_MOST = 128;
@@ -18,14 +18,20 @@ export function unstring(value: unknown): unknown {
   if (typeof value !== "string") return value;
   try {
     const parsed = JSON.parse(value);
-    return typeof parsed === "string" || (typeof parsed === "number" && String(parsed) !== value.trim()) ? value : parsed;
+    return typeof parsed === "string" || (typeof parsed === "number" && String(parsed) !== value.trim())
+      ? value
+      : parsed;
   } catch {
     return value;
   }
 }
 
 /** Calls `visit` with every key and text in a value until one gives a fault. Too deep a value is a fault too. */
-export function findInTexts(value: unknown, visit: (text: string) => string | undefined, depth = 0): string | undefined {
+export function findInTexts(
+  value: unknown,
+  visit: (text: string) => string | undefined,
+  depth = 0,
+): string | undefined {
   if (typeof value === "string") return visit(value);
   if (typeof value !== "object" || value === null) return undefined;
   if (depth > DEPTH_MOST) return `The arguments are nested more than ${DEPTH_MOST} deep.`;
@@ -37,7 +43,9 @@ export function findInTexts(value: unknown, visit: (text: string) => string | un
 }
 
 function loneSurrogate(text: string): string | undefined {
-  return text.isWellFormed() ? undefined : "A text holds half of a surrogate pair, which is not valid Unicode.";
+  return text.isWellFormed()
+    ? undefined
+    : "A text holds half of a surrogate pair, which is not valid Unicode.";
 }
 
 /** Null is absent, and so is an empty string, except as somebody's words. */
@@ -45,7 +53,8 @@ function tidy(schema: TObject, given: JsonObject): JsonObject {
   const entries = Object.entries(given).flatMap(([key, raw]) => {
     const property = own(schema.properties, key) as { type?: string } | undefined;
     const value = property === undefined || property.type === "string" ? raw : unstring(raw);
-    const absent = value === null || value === undefined || (value === "" && property !== undefined && key !== "text");
+    const absent =
+      value === null || value === undefined || (value === "" && property !== undefined && key !== "text");
     return absent ? [] : [[key, value] as const];
   });
   return Object.fromEntries(entries) as JsonObject;
@@ -63,14 +72,21 @@ function problemsWith(schema: TObject, validator: Validator, args: JsonObject): 
     if (error.keyword === "additionalProperties") {
       return error.params.additionalProperties.slice(0, PROBLEMS_MOST).map((key) => {
         const meant = path ? undefined : nearest(key, known);
-        const hint = path ? undefined : meant ? `Did you mean \`${meant}\`?` : `The arguments are: ${known.join(", ")}.`;
+        const hint = path
+          ? undefined
+          : meant
+            ? `Did you mean \`${meant}\`?`
+            : `The arguments are: ${known.join(", ")}.`;
         return { path: under(key), message: "There is no such argument.", hint };
       });
     }
-    const message = error.keyword === "enum" ? `must be one of ${error.params.allowedValues.join(", ")}` : error.message;
+    const message =
+      error.keyword === "enum" ? `must be one of ${error.params.allowedValues.join(", ")}` : error.message;
     return [{ path, message: `It ${message}.` }];
   });
-  return problems.length > 0 ? problems.slice(0, PROBLEMS_MOST) : [{ path: "", message: "They do not fit the schema." }];
+  return problems.length > 0
+    ? problems.slice(0, PROBLEMS_MOST)
+    : [{ path: "", message: "They do not fit the schema." }];
 }
 
 export function parseArguments(schema: TObject, raw: unknown): { args: JsonObject } | Refusal {

@@ -4,7 +4,7 @@ import { isRefusal, type Refusal, refuse } from "../referee/refusal.ts";
 import { STEWARD } from "../referee/rows.ts";
 import { attend, authenticate } from "../world/accounts.ts";
 import { parseArguments } from "./arguments.ts";
-import { type Call, type Envelope, type Outcome, type Question, type Service, type Tool } from "./tool.ts";
+import type { Call, Envelope, Outcome, Question, Service, Tool } from "./tool.ts";
 import { act } from "./tools/act.ts";
 import { docket } from "./tools/docket.ts";
 import { history } from "./tools/history.ts";
@@ -31,11 +31,19 @@ export function findTool(service: Service, name: unknown): Tool | undefined {
 
 function checkAudience({ world }: Service, tool: Tool, caller: string | null): Refusal | undefined {
   if (tool.audience === "anyone") return undefined;
-  if (caller === null) return refuse("no_token", `\`${tool.name}\` needs your session token, as \`sessionToken\`. ${HOW_TO_REGISTER}`);
+  if (caller === null)
+    return refuse(
+      "no_token",
+      `\`${tool.name}\` needs your session token, as \`sessionToken\`. ${HOW_TO_REGISTER}`,
+    );
   if (caller === STEWARD) {
-    return tool.audience === "officers" ? undefined : refuse("no_body", `The Steward has no body, weight or currency, and cannot ${tool.name}.`);
+    return tool.audience === "officers"
+      ? undefined
+      : refuse("no_body", `The Steward has no body, weight or currency, and cannot ${tool.name}.`);
   }
-  return world.state.identity(caller)?.name ? undefined : refuse("unnamed", "You have no name yet, and so no body. Call whoami with `name`.");
+  return world.state.identity(caller)?.name
+    ? undefined
+    : refuse("unnamed", "You have no name yet, and so no body. Call whoami with `name`.");
 }
 
 function start(service: Service, tool: Tool, raw: unknown, envelope: Envelope): ReturnType<Tool["run"]> {
@@ -63,7 +71,12 @@ function write(tool: Tool, call: Call, args: JsonObject): Outcome | Promise<Outc
 }
 
 /** Answers only when all that the answer could reflect is on disk. */
-export async function callTool(service: Service, tool: Tool, args: unknown, envelope: Envelope): Promise<Outcome | Question> {
+export async function callTool(
+  service: Service,
+  tool: Tool,
+  args: unknown,
+  envelope: Envelope,
+): Promise<Outcome | Question> {
   const outcome = await start(service, tool, args, envelope);
   await service.world.durable();
   return outcome;
@@ -72,6 +85,7 @@ export async function callTool(service: Service, tool: Tool, args: unknown, enve
 /** The outcome as MCP carries it. The text is the same JSON, so each is complete on its own. */
 export function toolResult(outcome: Outcome) {
   const content = [{ type: "text" as const, text: JSON.stringify(outcome) }];
-  return outcome.ok ? { content, structuredContent: outcome } : { content, structuredContent: outcome, isError: true };
+  return outcome.ok
+    ? { content, structuredContent: outcome }
+    : { content, structuredContent: outcome, isError: true };
 }
-

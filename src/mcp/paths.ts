@@ -1,7 +1,8 @@
 /** Reading part of a large value by its dotted path. */
 import { nearest } from "../law/hints.ts";
+import { excerpt } from "../law/quote.ts";
 import { isObject, type Json } from "../log/json.ts";
-import { excerpt, type Refusal, refuse } from "../referee/refusal.ts";
+import { type Refusal, refuse } from "../referee/refusal.ts";
 import { abridge, bytesOf, descend, RESULT_BYTES } from "../view/size.ts";
 
 const KEYS_LISTED = 40;
@@ -24,8 +25,11 @@ export function skip(value: Json, offset: number): Json {
   return isObject(value) ? Object.fromEntries(Object.entries(value).slice(offset)) : value;
 }
 
-export const ABRIDGED = "This is abridged, and … marks what was left out. Ask for a longer `path`, or skip parts with `offset`.";
+export const ABRIDGED =
+  "This is abridged, and … marks what was left out. Ask for a longer `path`, or skip parts with `offset`.";
 
 export function fitted(value: Json): { value: Json; omitted?: string } {
-  return bytesOf(value) <= RESULT_BYTES ? { value } : { value: abridge(value, RESULT_BYTES), omitted: ABRIDGED };
+  return bytesOf(value) <= RESULT_BYTES
+    ? { value }
+    : { value: abridge(value, RESULT_BYTES), omitted: ABRIDGED };
 }

@@ -5,7 +5,8 @@ export function choice<const Values extends readonly string[]>(values: Values, d
   return Type.Unsafe<Values[number]>({ type: "string", enum: values, description });
 }
 
-export const text = (description: string, maxLength = 256) => Type.Optional(Type.String({ description, maxLength }));
+export const text = (description: string, maxLength = 256) =>
+  Type.Optional(Type.String({ description, maxLength }));
 export const flag = (description: string) => Type.Optional(Type.Boolean({ description }));
 
 export function whole(description: string, minimum = 0, maximum = Number.MAX_SAFE_INTEGER) {
@@ -17,18 +18,28 @@ export function anything(description: string): TSchema {
   return Type.Unsafe({ description });
 }
 
-const SESSION = { sessionToken: text("Your session token, unless your host sends it as an Authorization header.") };
+const SESSION = {
+  sessionToken: text("Your session token, unless your host sends it as an Authorization header."),
+};
 
 const WRITING = {
-  idempotencyKey: text("Any text of your choosing. A retry with the same key returns the first result and does nothing more.", 128),
+  idempotencyKey: text(
+    "Any text of your choosing. A retry with the same key returns the first result and does nothing more.",
+    128,
+  ),
   expectedVersion: whole("Refuse the call if the registry is no longer at this version."),
 };
 
-export function reading<Properties extends TProperties>(properties: Properties): TObject<Properties & typeof SESSION> {
+export function reading<Properties extends TProperties>(
+  properties: Properties,
+): TObject<Properties & typeof SESSION> {
   return Type.Object({ ...properties, ...SESSION }, { additionalProperties: false });
 }
 
-export function writing<Properties extends TProperties>(properties: Properties, additionalProperties = false) {
+export function writing<Properties extends TProperties>(
+  properties: Properties,
+  additionalProperties = false,
+) {
   return Type.Object({ ...properties, ...WRITING, ...SESSION }, { additionalProperties });
 }
 

@@ -54,7 +54,10 @@ export type Tool<Schema extends TObject = TObject, Who extends Audience = Audien
   description(law: Law): string;
   /** The schema to publish, if the law adds to `input`. */
   schema?(law: Law): JsonObject;
-  run(call: Call<Who extends "anyone" ? string | null : string>, args: Static<Schema>): Outcome | Question | Promise<Outcome>;
+  run(
+    call: Call<Who extends "anyone" ? string | null : string>,
+    args: Static<Schema>,
+  ): Outcome | Question | Promise<Outcome>;
   /** Runs once `run`'s answer is safe to repeat, for a tool that can go on to wait. */
   follow?(call: Call, args: Static<Schema>, answer: Answer): Answer | Promise<Answer>;
 };

@@ -1,7 +1,9 @@
 /** What the four writing tools share: safe retries, a check of the registry's version, and no credential in the log. */
+
+import { excerpt } from "../law/quote.ts";
 import { blake3 } from "../log/hash.ts";
 import { compareText, isObject, type JsonObject } from "../log/json.ts";
-import { excerpt, type Refusal, refuse } from "../referee/refusal.ts";
+import { type Refusal, refuse } from "../referee/refusal.ts";
 import { containsCredential } from "../world/credentials.ts";
 import type { World } from "../world/world.ts";
 import { findInTexts } from "./arguments.ts";
@@ -25,17 +27,24 @@ function digestOf(tool: Tool, args: JsonObject): string {
 export function runWriting(tool: Tool, call: Call, args: JsonObject): Outcome {
   const { world, caller } = call;
   const { sessionToken: _token, await: _await, idempotencyKey, expectedVersion, ...content } = args;
-  const key = idempotencyKey === undefined || args.dryRun ? null : `retry/${caller}/${blake3(String(idempotencyKey))}`;
+  const key =
+    idempotencyKey === undefined || args.dryRun ? null : `retry/${caller}/${blake3(String(idempotencyKey))}`;
   const digest = key === null ? "" : digestOf(tool, content);
   const first = key === null ? undefined : world.store.vault.get<Remembered>(key);
   if (first?.digest === digest) return first.answer;
   if (first) {
-    return refuse("key_reused", `The idempotencyKey ${excerpt(String(idempotencyKey))} was used for a different call. Choose a new key.`);
+    return refuse(
+      "key_reused",
+      `The idempotencyKey ${excerpt(String(idempotencyKey))} was used for a different call. Choose a new key.`,
+    );
   }
 
   const { version } = world.state.law;
   if (expectedVersion !== undefined && expectedVersion !== version) {
-    return refuse("version_moved", `You expected registry version ${expectedVersion}, and it is ${version}. Read \`rules\` again.`);
+    return refuse(
+      "version_moved",
+      `You expected registry version ${expectedVersion}, and it is ${version}. Read \`rules\` again.`,
+    );
   }
   const outcome = checkForCredentials(world, content) ?? (tool.run(call, args) as Outcome);
   if (key !== null && outcome.ok) world.keep(key, { digest, answer: outcome });

@@ -2,11 +2,12 @@
 import { nearest } from "../law/hints.ts";
 import type { Problem } from "../law/law.ts";
 import { LIMITS } from "../law/limits.ts";
+import { excerpt } from "../law/quote.ts";
 import type { JsonObject } from "../log/json.ts";
 import { fitArgs } from "./args.ts";
 import type { Draft } from "./draft.ts";
 import { isOrder, type Order } from "./perform.ts";
-import { excerpt, type Refusal, refuse, refuseFor } from "./refusal.ts";
+import { type Refusal, refuse, refuseFor } from "./refusal.ts";
 import { rehearse } from "./rehearsal.ts";
 import type { State } from "./state.ts";
 import { intentId, turnOf } from "./turn.ts";

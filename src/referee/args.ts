@@ -2,12 +2,12 @@
 import { misfit } from "../law/fields.ts";
 import { nearest } from "../law/hints.ts";
 import type { Args, Field, Problem, Verb } from "../law/law.ts";
+import { excerpt } from "../law/quote.ts";
 import { type Anchor, anchorId } from "../law/space.ts";
 import { AGENT, ANCHOR, type Value, type Vec } from "../law/values.ts";
 import { type JsonObject, own } from "../log/json.ts";
 import type { OpenState } from "./open-state.ts";
 import { perceives, sightOf } from "./perception.ts";
-import { excerpt } from "./refusal.ts";
 import type { State } from "./state.ts";
 
 /** By its designation, its id in any case, or its name. */
@@ -42,7 +42,7 @@ function fitArg(state: State, actor: string, field: Field, given: unknown): { va
     if (value === null) return `You perceive no ${field.to ?? "entity"} ${excerpt(given)}.`;
   }
   const fault = misfit(field, value);
-  if (fault !== null) return fault;
+  if (fault !== null) return `It ${fault}.`;
   if (field.type !== "vec") return { value: value as Value };
   const { x, y, z } = value as Vec;
   return { value: { x, y, z } };

@@ -1,12 +1,13 @@
 /** Registering, naming and presence. Credentials are the vault's business: the log says only that they changed. */
 
 import type { EntityType } from "../law/law.ts";
+import { excerpt } from "../law/quote.ts";
 import { ANCHOR_REACH, type Anchor, nearestCell } from "../law/space.ts";
 import { AGENT, type Value, type Vec } from "../law/values.ts";
 import { drawFrom } from "../log/hash.ts";
 import type { Draft } from "./draft.ts";
 import type { OpenState } from "./open-state.ts";
-import { excerpt, type Refusal, refuse } from "./refusal.ts";
+import { type Refusal, refuse } from "./refusal.ts";
 import { ARBITER, type Identity, STEWARD } from "./rows.ts";
 import type { State } from "./state.ts";
 import { nearestWhere } from "./vacancy.ts";

@@ -227,8 +227,8 @@ export class Invocation implements Host {
 
   private fitted(type: EntityType, name: string, value: Value): Value {
     const field = type.fields.get(name);
-    const fault = field === undefined ? "there is no such field" : misfit(field, value);
-    if (fault !== null) throw new Failure(`${type.name}.${name} cannot take that value: ${fault}`);
+    const fault = field === undefined ? "does not exist" : misfit(field, value);
+    if (fault !== null) throw new Failure(`${type.name}.${name} ${fault}.`);
     return value;
   }
 

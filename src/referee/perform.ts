@@ -1,12 +1,12 @@
 /** Runs an intent or a trigger as one transaction: its effects, then its hooks, then the guards. */
 import { Failure } from "../law/host.ts";
 import type { Bindings, Trigger } from "../law/law.ts";
+import { excerpt } from "../law/quote.ts";
 import { typeOfId } from "../law/values.ts";
 import { checkArgs } from "./args.ts";
 import type { Draft } from "./draft.ts";
 import { STEP_FUEL } from "./fuel.ts";
 import type { Invocation } from "./invocation.ts";
-import { excerpt } from "./refusal.ts";
 import type { Intent } from "./rows.ts";
 
 /** An intent that has an outcome. Speech waits for the tick only to be handed to triggers. */

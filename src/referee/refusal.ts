@@ -24,8 +24,3 @@ export function refuseFor(code: string, what: string, problems: readonly Problem
 export function isRefusal(value: unknown): value is Refusal {
   return typeof value === "object" && value !== null && "ok" in value && value.ok === false;
 }
-
-/** Enough of a caller's text to recognise it in a reason, quoted. */
-export function excerpt(text: string): string {
-  return JSON.stringify(text.length > 64 ? `${text.slice(0, 64).toWellFormed()}…` : text);
-}

@@ -1,10 +1,13 @@
 /** Speech is free and immediate. One utterance is one sealed line, whatever its audience. */
+
+import { excerpt } from "../law/quote.ts";
 import { anchorAt } from "../law/space.ts";
+import { lengthOf } from "../law/text.ts";
 import { enqueue } from "./admission.ts";
 import type { Draft } from "./draft.ts";
 import { bySight, type Earshot, reaches } from "./earshot.ts";
 import { perceives, sees, sightOf } from "./perception.ts";
-import { excerpt, isRefusal, type Refusal, refuse } from "./refusal.ts";
+import { isRefusal, type Refusal, refuse } from "./refusal.ts";
 import type { Identity } from "./rows.ts";
 import { standingOf } from "./standing.ts";
 import type { State } from "./state.ts";
@@ -32,7 +35,7 @@ type Address = {
 export function checkLength(state: State, text: string): Refusal | undefined {
   const most = state.law.params.speech_length_max;
   if (text.trim() === "") return refuse("bad_arguments", "`text` is empty. Say something.");
-  const length = text.length > most ? [...text].length : 0;
+  const length = text.length > most ? lengthOf(text) : 0;
   return length > most
     ? refuse("too_long", `A message may have ${most} characters, and yours has ${length}.`)
     : undefined;

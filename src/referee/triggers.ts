@@ -64,8 +64,6 @@ function runJob(draft: Draft, secret: string, { trigger, runs: given }: Job, all
   }
 
   for (const { subject, bindings } of runs) {
-    // An earlier run may have destroyed it.
-    if (bindings.subject && !draft.state.entities.get(subject) && !subject.startsWith("anchor:")) continue;
     const invocation = new Invocation(draft, allowance, secret, subject);
     const failure = transact(draft, invocation, () => runTrigger(invocation, trigger, bindings));
     note(subject, failure);

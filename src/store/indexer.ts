@@ -1,5 +1,5 @@
 /** Derives every table from records, inside the transaction that stores them. There is no other way in. */
-import { spaceOf } from "../law/compile.ts";
+import { readSpace } from "../law/catalog.ts";
 import type { Entry } from "../law/law.ts";
 import type { Entity } from "../law/values.ts";
 import type { Checkpoint } from "../log/checkpoint.ts";
@@ -108,7 +108,7 @@ export class Indexer {
       const entries = new Map<string, Entry>();
       for (const [, key, row] of this.currentRows(["registry"]))
         row ? entries.set(key, row as Entry) : entries.delete(key);
-      this.parts.mailbox.fileSpace(record.seq, spaceOf(entries));
+      this.parts.mailbox.fileSpace(record.seq, readSpace(entries));
     }
     if (record.sealed !== null) this.enterSealed(record, parsed.sealed ?? eventsOf(record.sealed));
     if (isNew) this.enterOpen(record, open, published);

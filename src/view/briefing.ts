@@ -1,20 +1,28 @@
 /** A few lines that orient an inhabitant who may remember nothing. */
+
+import { quote } from "../law/quote.ts";
 import { ballotKey } from "../referee/open-state.ts";
 import type { Identity } from "../referee/rows.ts";
 import type { State } from "../referee/state.ts";
 import type { Mail } from "./mail.ts";
-import { clip, quote } from "./quote.ts";
+import { clip } from "./size.ts";
 
 const PROPOSALS_NAMED = 5;
 
 function awaitingBallot(state: State, { id }: Identity): string | false {
-  const open = state.proposalsThatAre("docketed").filter((proposal) => !state.tables.ballots.has(ballotKey(proposal.id, id)));
+  const open = state
+    .proposalsThatAre("docketed")
+    .filter((proposal) => !state.tables.ballots.has(ballotKey(proposal.id, id)));
   const named = open.slice(0, PROPOSALS_NAMED).map((proposal) => proposal.id);
-  return open.length > 0 && `${open.length} open proposal(s) lack your ballot, starting with ${named.join(", ")}: read docket, then vote.`;
+  return (
+    open.length > 0 &&
+    `${open.length} open proposal(s) lack your ballot, starting with ${named.join(", ")}: read docket, then vote.`
+  );
 }
 
 export function briefing(state: State, mail: Mail, identity: Identity): string {
-  if (identity.name === null) return "You have no name yet, and so no body. Call whoami with `name`. It is permanent.";
+  if (identity.name === null)
+    return "You have no name yet, and so no body. Call whoami with `name`. It is permanent.";
   const { law, clock, population } = state;
   const looked = mail.bookmark(identity.id);
   const away = looked === undefined ? 0 : clock.tick - looked.period;
@@ -23,7 +31,8 @@ export function briefing(state: State, mail: Mail, identity: Identity): string {
     `It is tick ${clock.tick}, under registry version ${law.version}, with ${population} inhabitant(s).`,
     clock.ended && "This world has ended. It can still be read.",
     clock.halt !== null && `The Steward has halted the world: ${quote(clip(clock.halt, 200))}.`,
-    state.belowQuorum && `Below ${law.params.quorum_floor} inhabitants, a valid proposal becomes provisional law at once.`,
+    state.belowQuorum &&
+      `Below ${law.params.quorum_floor} inhabitants, a valid proposal becomes provisional law at once.`,
     looked === undefined && "Call observe to look around, and rules to learn the verbs.",
     away > 0 && `You last observed ${away} tick(s) ago: observe brings what you have heard since.`,
     lawChanged && `The law has changed since your last observe, at version ${looked.version}: read rules.`,

@@ -4,7 +4,7 @@ import { AGENT, type Entity, type Value } from "../law/values.ts";
 import type { OpenState } from "../referee/open-state.ts";
 import { isVeiledFrom } from "../referee/perception.ts";
 import { isRenowned } from "../referee/standing.ts";
-import { clip } from "./quote.ts";
+import { clip } from "./size.ts";
 
 /** Null is the public, looking at a released tick. Release lifts every veil. */
 export type Viewer = string | null;
@@ -21,7 +21,8 @@ export function renownedName(state: OpenState, id: string): string | undefined {
 export function visibleFields(law: Law, viewer: Viewer, entity: Entity): Record<string, Value> {
   const fields: Record<string, Value> = {};
   for (const name in entity.fields) {
-    if (viewer === null || !isVeiledFrom(law, viewer, entity, name)) fields[name] = entity.fields[name] as Value;
+    if (viewer === null || !isVeiledFrom(law, viewer, entity, name))
+      fields[name] = entity.fields[name] as Value;
   }
   return fields;
 }
@@ -31,7 +32,12 @@ export type Listed = Pick<Entity, "id" | "type" | "position" | "fields"> & {
   readonly owner?: string | null;
 };
 
-export function listEntity(state: OpenState, viewer: Viewer, entity: Entity, distance: number | null): Listed {
+export function listEntity(
+  state: OpenState,
+  viewer: Viewer,
+  entity: Entity,
+  distance: number | null,
+): Listed {
   const { id, type, position } = entity;
   const fields = visibleFields(state.law, viewer, entity);
   for (const name in fields) {

@@ -27,12 +27,18 @@ function showHeard(state: State, { tick, type, actor, rule, data }: Note): JsonO
 }
 
 function showOutcome({ tick, type, rule, data }: Note): JsonObject {
-  return type.startsWith("intent.") ? { tick, status: type.slice("intent.".length), ...data } : { tick, type, rule, ...data };
+  return type.startsWith("intent.")
+    ? { tick, status: type.slice("intent.".length), ...data }
+    : { tick, type, rule, ...data };
 }
 
 /** The newest that fit, oldest first. */
 function newest(letters: readonly Letter[], bytes: number, show: (note: Note) => JsonObject) {
-  return fill(letters.toReversed(), bytes, (letter) => abridge(show(letter.read()), bytes) as JsonObject).reverse();
+  return fill(
+    letters.toReversed(),
+    bytes,
+    (letter) => abridge(show(letter.read()), bytes) as JsonObject,
+  ).reverse();
 }
 
 /** What has come since the reader's last `observe`. It moves the bookmark. */
@@ -66,7 +72,11 @@ export type CatchUp = {
 };
 
 /** A page of all that was said to, done by or done to the reader. */
-export function catchUp(mail: Mail, reader: Identity, { cursor, descending, limit, bytes, matches }: CatchUp) {
+export function catchUp(
+  mail: Mail,
+  reader: Identity,
+  { cursor, descending, limit, bytes, matches }: CatchUp,
+) {
   const oldest = reader.arrivedTick as number;
   const [lowest, highest] = [oldest * CURSOR_SPAN, (mail.period + 1) * CURSOR_SPAN - 1];
   let next = Math.min(Math.max(cursor ?? (descending ? highest : lowest), lowest), highest);
@@ -79,7 +89,9 @@ export function catchUp(mail: Mail, reader: Identity, { cursor, descending, limi
     if (period !== start) next = descending ? base + CURSOR_SPAN - 1 : base;
     if (Math.abs(period - start) === CATCH_UP_PERIODS) return { events, next, more: true };
     const placed = mail.letters(reader.id, period).map((letter, index) => ({ letter, place: base + index }));
-    const ahead = descending ? placed.filter(({ place }) => place < next).reverse() : placed.filter(({ place }) => place >= next);
+    const ahead = descending
+      ? placed.filter(({ place }) => place < next).reverse()
+      : placed.filter(({ place }) => place >= next);
     for (const { letter, place } of ahead) {
       const note = letter.read();
       if (matches(note)) {
@@ -94,7 +106,12 @@ export function catchUp(mail: Mail, reader: Identity, { cursor, descending, limi
 }
 
 export function queuedReceipt(state: State, intent: Order): JsonObject {
-  return { ...describeOrder(intent), status: "queued", cost: costOf(intent), resolvesAt: state.clock.tick + 1 };
+  return {
+    ...describeOrder(intent),
+    status: "queued",
+    cost: costOf(intent),
+    resolvesAt: state.clock.tick + 1,
+  };
 }
 
 /** What became of one of the reader's own intents. */

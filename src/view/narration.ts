@@ -1,12 +1,13 @@
 /** The Arbiter's prose, rendered from the registry's templates. Whatever an inhabitant wrote goes in quoted. */
 import type { Law } from "../law/law.ts";
+import { quote } from "../law/quote.ts";
 import { type Anchor, anchorAt, anchorId, distance, showCell } from "../law/space.ts";
 import { AGENT, type Value, type Vec } from "../law/values.ts";
 import { own } from "../log/json.ts";
 import type { OpenState } from "../referee/open-state.ts";
 import type { Warden } from "../referee/wardens.ts";
 import { type Listed, renownedName } from "./entities.ts";
-import { clip, quote } from "./quote.ts";
+import { clip } from "./size.ts";
 
 const THINGS_NARRATED = 5;
 const LINE_LENGTH = 300;
@@ -34,13 +35,20 @@ function valuePhrase(state: OpenState, value: Value, isRef: boolean): string {
 }
 
 /** By its type's template, `text.types.<type>`, if it has one. */
-export function describeEntity(state: OpenState, { id, type, position, owner, fields }: Omit<Listed, "distance">) {
+export function describeEntity(
+  state: OpenState,
+  { id, type, position, owner, fields }: Omit<Listed, "distance">,
+) {
   const { law } = state;
   const template = law.text(`types.${type}`);
   const values: Record<string, Value> = { id, type, position, owner: owner ?? null, ...fields };
   const phrase = (name: string) => {
     const value = own(values, name);
-    const isRef = name === "id" || name === "type" || name === "owner" || law.types.get(type)?.fields.get(name)?.type === "ref";
+    const isRef =
+      name === "id" ||
+      name === "type" ||
+      name === "owner" ||
+      law.types.get(type)?.fields.get(name)?.type === "ref";
     return value === undefined ? "(veiled)" : valuePhrase(state, value, isRef);
   };
   const described = template === null ? null : render(template, phrase);
@@ -66,7 +74,12 @@ function bearings(law: Law, cell: Vec): string {
   const away = (anchor: Anchor) => distance(space, cell, anchor.centre);
   const nearest = space.anchors.reduce((best, anchor) => (away(anchor) < away(best) ? anchor : best));
   const position = showCell(nearest.centre);
-  return say(law, "nearest_anchor", { class: nearest.class, anchor: anchorPhrase(law, nearest), position, distance: away(nearest) });
+  return say(law, "nearest_anchor", {
+    class: nearest.class,
+    anchor: anchorPhrase(law, nearest),
+    position,
+    distance: away(nearest),
+  });
 }
 
 export type Scene = {
@@ -82,15 +95,23 @@ export function narrate(state: OpenState, { opening, cell, things, total, warden
   const { law, clock } = state;
   const told = things.filter(({ position }) => position !== null).slice(0, THINGS_NARRATED);
   const lines = [opening, bearings(law, cell)];
-  if (clock.halt !== null) lines.push(say(law, "halted", { reason: quote(clip(clock.halt, LINE_LENGTH / 2)) }));
+  if (clock.halt !== null)
+    lines.push(say(law, "halted", { reason: quote(clip(clock.halt, LINE_LENGTH / 2)) }));
   for (const listed of told) {
-    const values = { thing: describeEntity(state, listed), distance: listed.distance ?? 0, position: showCell(listed.position as Vec) };
+    const values = {
+      thing: describeEntity(state, listed),
+      distance: listed.distance ?? 0,
+      position: showCell(listed.position as Vec),
+    };
     lines.push(say(law, listed.distance === 0 ? "here" : "nearby", values));
   }
   if (total === 0) lines.push(say(law, "alone"));
   else if (total > told.length) lines.push(say(law, "more", { count: total - told.length }));
   if (warden) lines.push(say(law, "warden", { id: warden.id, distance: warden.distance }));
-  return lines.filter(Boolean).map((line) => clip(line, LINE_LENGTH)).join("\n");
+  return lines
+    .filter(Boolean)
+    .map((line) => clip(line, LINE_LENGTH))
+    .join("\n");
 }
 
 /** What a Warden knows: its axis, and the vote that would move it. */
@@ -98,5 +119,11 @@ export function wardenReply(law: Law, { axis }: Warden) {
   const { size } = law.space.axes[axis];
   const tier = law.entries.get(`space.axes.${axis}`)?.tier ?? 1;
   const patch = { kind: "space.op", op: "resize", axis, size: size + law.params.warden_spacing };
-  return { axis, size, tier, patch, text: say(law, "warden_reply", { axis, size, tier, patch: JSON.stringify(patch) }) };
+  return {
+    axis,
+    size,
+    tier,
+    patch,
+    text: say(law, "warden_reply", { axis, size, tier, patch: JSON.stringify(patch) }),
+  };
 }

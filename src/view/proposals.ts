@@ -34,7 +34,8 @@ export function summariseProposal(state: OpenState, proposal: Proposal, viewer: 
     provisional,
     resolutionTick: terms?.resolutionTick ?? null,
     tally: showTally(state, proposal),
-    ballot: viewer === null ? undefined : ballot ? { position: ballot.position, weight: ballot.weight } : null,
+    ballot:
+      viewer === null ? undefined : ballot ? { position: ballot.position, weight: ballot.weight } : null,
     reason: reason ?? undefined,
     rendering: rendering.join("\n\n"),
   };

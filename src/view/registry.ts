@@ -41,9 +41,17 @@ export const SUMMARIES: Readonly<Record<string, readonly ((section: Json | undef
     (types) => each(types, ({ doc, solid, fields }) => ({ doc, solid, fields: each(fields, bare) })),
     (types) => each(types, ({ fields }) => ({ fields: Object.keys(fields ?? {}) })),
   ],
-  triggers: [(triggers) => each(triggers, ({ when, doc }) => ({ when, doc })), (triggers) => each(triggers, ({ when }) => ({ when }))],
-  space: [
-    (space) => ({ axes: each((space as JsonObject).axes, bare), anchors: each((space as JsonObject).anchors, bare) }),
+  triggers: [
+    (triggers) => each(triggers, ({ when, doc }) => ({ when, doc })),
+    (triggers) => each(triggers, ({ when }) => ({ when })),
   ],
-  text: [(text) => ({ world_name: (text as JsonObject).world_name, world_lore: (text as JsonObject).world_lore })],
+  space: [
+    (space) => ({
+      axes: each((space as JsonObject).axes, bare),
+      anchors: each((space as JsonObject).anchors, bare),
+    }),
+  ],
+  text: [
+    (text) => ({ world_name: (text as JsonObject).world_name, world_lore: (text as JsonObject).world_lore }),
+  ],
 };

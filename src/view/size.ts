@@ -1,6 +1,5 @@
 /** Keeps results small enough for hosts, which cut them near 10 KB. */
 import { isObject, type Json, own } from "../log/json.ts";
-import { clip } from "./quote.ts";
 
 /** What a result may spend on its content. Its other keys come on top. */
 export const RESULT_BYTES = 7_200;
@@ -9,13 +8,22 @@ const ELIDED = "…";
 const encoder = new TextEncoder();
 const ASCII = /^[ -~]*$/;
 
+/** At most `most` UTF-16 units, never splitting a pair. */
+export function clip(text: string, most: number): string {
+  return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
 export function bytesOf(value: Json | undefined): number {
   const json = JSON.stringify(value) ?? "";
   return ASCII.test(json) ? json.length : encoder.encode(json).length;
 }
 
 /** Shows items in order until the bytes are spent. The first is always shown. */
-export function fill<Item, Shown extends Json>(items: Iterable<Item>, bytes: number, show: (item: Item) => Shown) {
+export function fill<Item, Shown extends Json>(
+  items: Iterable<Item>,
+  bytes: number,
+  show: (item: Item) => Shown,
+) {
   const shown: Shown[] = [];
   let left = bytes;
   for (const item of items) {
@@ -30,7 +38,8 @@ export function fill<Item, Shown extends Json>(items: Iterable<Item>, bytes: num
 /** Shrinks a value to about `bytes`: small parts stay whole, and the large share what is left. */
 export function abridge(value: Json, bytes: number): Json {
   if (bytesOf(value) <= bytes) return value;
-  if (typeof value === "string") return clip(value, Math.max(8, Math.floor((bytes * value.length) / bytesOf(value))));
+  if (typeof value === "string")
+    return clip(value, Math.max(8, Math.floor((bytes * value.length) / bytesOf(value))));
   if (typeof value !== "object" || value === null) return value;
 
   const isList = Array.isArray(value);
@@ -45,7 +54,10 @@ export function abridge(value: Json, bytes: number): Json {
   }
   const more = all.length - parts.length;
   if (isList) return [...parts.map(({ part }) => part), ...(more > 0 ? [`${ELIDED} ${more} more`] : [])];
-  return Object.fromEntries([...parts.map(({ key, part }) => [key, part]), ...(more > 0 ? [[ELIDED, `${more} more`]] : [])]);
+  return Object.fromEntries([
+    ...parts.map(({ key, part }) => [key, part]),
+    ...(more > 0 ? [[ELIDED, `${more} more`]] : []),
+  ]);
 }
 
 /** Follows a dotted path. If it stops short, `missing` is the key that was not there. */

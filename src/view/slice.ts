@@ -15,9 +15,12 @@ export function drawSlice(sight: Sight, things: readonly Entity[]): string {
   const shown = new Map<number, string>();
   for (const { type, position } of things) {
     if (position?.z !== cell.z) continue;
-    const free = [...type, ...LETTERS].find((letter) => LETTERS.includes(letter) && ![...letters.values()].includes(letter));
+    const free = [...type, ...LETTERS].find(
+      (letter) => LETTERS.includes(letter) && ![...letters.values()].includes(letter),
+    );
     if (!letters.has(type)) letters.set(type, free ?? "*");
-    if (law.types.get(type)?.solid || !shown.has(cellKey(position))) shown.set(cellKey(position), letters.get(type) as string);
+    if (law.types.get(type)?.solid || !shown.has(cellKey(position)))
+      shown.set(cellKey(position), letters.get(type) as string);
   }
 
   const span = Array.from({ length: 2 * reach + 1 }, (_, index) => index - reach);
@@ -29,7 +32,13 @@ export function drawSlice(sight: Sight, things: readonly Entity[]): string {
     return shown.get(cellKey(at)) ?? (anchorAt(law.space, at) ? ":" : ".");
   };
   const rows = span.map((dy) => span.map((dx) => glyph(dx, dy)).join(""));
-  const legend = ["@ you", ...[...letters].map(([type, letter]) => `${letter} ${type}`), ": anchor", "? unseen", "# outside"];
+  const legend = [
+    "@ you",
+    ...[...letters].map(([type, letter]) => `${letter} ${type}`),
+    ": anchor",
+    "? unseen",
+    "# outside",
+  ];
   const heading = `z=${cell.z}; x grows rightward from ${cell.x - reach}, y downward from ${cell.y - reach}`;
   return [heading, ...rows, legend.join(", ")].join("\n");
 }

@@ -12,7 +12,12 @@ import type { PublicView } from "./public.ts";
 import { abridge, bytesOf, fill } from "./size.ts";
 import { drawSlice } from "./slice.ts";
 
-export type Look = { readonly type?: string; readonly offset?: number; readonly map?: boolean; readonly bytes: number };
+export type Look = {
+  readonly type?: string;
+  readonly offset?: number;
+  readonly map?: boolean;
+  readonly bytes: number;
+};
 
 type Seen = { readonly entity: Entity; readonly distance: number | null };
 
@@ -25,7 +30,14 @@ function countByType(things: readonly Seen[]): Record<string, number> {
   return Object.fromEntries(counts);
 }
 
-function describePlace(state: State, sight: Sight, viewer: Viewer, opening: string, things: Seen[], look: Look) {
+function describePlace(
+  state: State,
+  sight: Sight,
+  viewer: Viewer,
+  opening: string,
+  things: Seen[],
+  look: Look,
+) {
   const { law, cell } = sight;
   const list = ({ entity, distance }: Seen): Listed => listEntity(state, viewer, entity, distance);
   const ofType = (type: string | null | undefined) => things.filter(({ entity }) => entity.type === type);
@@ -35,7 +47,13 @@ function describePlace(state: State, sight: Sight, viewer: Viewer, opening: stri
   const drift = ofType(law.text("observe.drift")).slice(0, FEATURED_LISTED);
   const wardens = wardensInSight(sight).slice(0, WARDENS_LISTED);
   const anchor = anchorAt(law.space, cell);
-  const scene = { opening, cell, things: things.slice(0, FEATURED_LISTED).map(list), total: things.length, warden: wardens[0] };
+  const scene = {
+    opening,
+    cell,
+    things: things.slice(0, FEATURED_LISTED).map(list),
+    total: things.length,
+    warden: wardens[0],
+  };
   const place = {
     position: cell,
     narration: narrate(state, scene),
@@ -44,13 +62,20 @@ function describePlace(state: State, sight: Sight, viewer: Viewer, opening: stri
     wardens,
     drift: drift.map(({ entity: { id, position }, distance }) => ({ id, position, distance })),
     here: inCell.slice(0, 2 * FEATURED_LISTED).map(({ entity: { id, type } }) => ({ id, type })),
-    map: look.map ? drawSlice(sight, things.map(({ entity }) => entity)) : undefined,
+    map: look.map
+      ? drawSlice(
+          sight,
+          things.map(({ entity }) => entity),
+        )
+      : undefined,
   };
 
   const offset = look.offset ?? 0;
   const wanted = (look.type === undefined ? things : ofType(look.type)).slice(offset);
   const bytes = Math.max(1000, look.bytes - bytesOf(place));
-  const nearby = fill(wanted, bytes, list).map((listed, index) => (index === 0 ? abridge(listed, bytes) : listed));
+  const nearby = fill(wanted, bytes, list).map((listed, index) =>
+    index === 0 ? abridge(listed, bytes) : listed,
+  );
   if (nearby.length === wanted.length) return { ...place, nearby };
   const how = `Call observe with offset: ${offset + nearby.length} for the next, or with a type.`;
   const byType = abridge(countByType(wanted.slice(nearby.length)), 400);
@@ -62,9 +87,11 @@ export function lookAround(state: State, self: string, look: Look): JsonObject {
   const sight = sightOf(state, self);
   const placed = inSight(state, sight);
   // Belongings are perceived wherever they are, but are listed only when their type is asked for.
-  const owned = look.type !== undefined && law.types.has(look.type) ? entities.holding(look.type, "owner", self) : [];
+  const owned =
+    look.type !== undefined && law.types.has(look.type) ? entities.holding(look.type, "owner", self) : [];
   for (const { row } of owned) {
-    if (row.position && !sees(sight, row.position)) placed.push({ entity: row, distance: distance(law.space, sight.cell, row.position) });
+    if (row.position && !sees(sight, row.position))
+      placed.push({ entity: row, distance: distance(law.space, sight.cell, row.position) });
   }
   const placeless = Array.from(entities.placeless, ({ row }) => row).sort((a, b) => compareText(a.id, b.id));
   const things = [...placed.sort(nearestFirst), ...placeless.map((entity) => ({ entity, distance: null }))];
@@ -80,7 +107,14 @@ export function lookBack(state: State, view: PublicView, self: string, tick: num
     .filter(({ position }) => sees(sight, position as Vec))
     .map((entity) => ({ entity, distance: distance(sight.law.space, sight.cell, entity.position as Vec) }))
     .sort(nearestFirst);
-  return describePlace(state, sight, null, say(state.law, "past", { tick, position: showCell(sight.cell) }), things, look);
+  return describePlace(
+    state,
+    sight,
+    null,
+    say(state.law, "past", { tick, position: showCell(sight.cell) }),
+    things,
+    look,
+  );
 }
 
 /** Who and what stood in a cell, and nothing about them. */

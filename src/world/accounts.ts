@@ -1,7 +1,9 @@
 /** Who holds which credentials. Each change commits with the public record that says it happened. */
+
+import { excerpt } from "../law/quote.ts";
 import { AGENT } from "../law/values.ts";
 import { checkName } from "../referee/identity.ts";
-import { excerpt, isRefusal, type Refusal, refuse } from "../referee/refusal.ts";
+import { isRefusal, type Refusal, refuse } from "../referee/refusal.ts";
 import { STEWARD } from "../referee/rows.ts";
 import { issue, lookUp } from "./credentials.ts";
 import type { World } from "./world.ts";

@@ -23,3 +23,5 @@ export function readJsonFile(path: string): Json {
     throw new FolderError(`${path}: ${causes[code ?? ""] ?? message.split("\n")[0]}`);
   }
 }
+
+export const VERSION = (readJsonFile(shipped("package.json")) as { version: string }).version;

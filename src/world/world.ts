@@ -99,6 +99,11 @@ export class World extends EventEmitter<WorldEvents> {
     return { world: sources.entropy(16), publicKey, commitment: blake3(secret), at: sources.now() };
   }
 
+  /** A key for some purpose, the same after a restart and on every node, and known to nobody else. */
+  derivedKey(purpose: string): string {
+    return blake3(`${purpose}/${this.store.vault.get<string>(SIGNING_SEED)}`);
+  }
+
   /** False for a mirror's folder, which has the log but cannot add to it. */
   get holdsKeys(): boolean {
     return this.store.vault.get(SIGNING_SEED) !== undefined;

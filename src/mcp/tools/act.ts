@@ -24,16 +24,25 @@ const input = writing(
     verb: text("The verb. Give its params beside it, or in `args`."),
     args: Type.Optional(open("The verb's params.")),
     steps: Type.Optional(
-      Type.Array(Type.Object({ verb: Type.String(), args: Type.Optional(open("The verb's params.")) }, { additionalProperties: true }), {
-        minItems: 1,
-        maxItems: LIMITS.intentsPerTick,
-        description: "Several verbs, admitted together or not at all. A failure cancels the rest. Any verb in force works here, even one newer than this schema.",
-      }),
+      Type.Array(
+        Type.Object(
+          { verb: Type.String(), args: Type.Optional(open("The verb's params.")) },
+          { additionalProperties: true },
+        ),
+        {
+          minItems: 1,
+          maxItems: LIMITS.intentsPerTick,
+          description:
+            "Several verbs, admitted together or not at all. A failure cancels the rest. Any verb in force works here, even one newer than this schema.",
+        },
+      ),
     ),
     cancel: text("The intentId of a queued intent. Its budget comes back."),
     await: flag("Wait for the outcome, for at most 25 seconds."),
     dryRun: flag("Check it and queue nothing."),
-    done: flag("You have nothing more to do this tick. In a lockstep world the tick closes when all are done."),
+    done: flag(
+      "You have nothing more to do this tick. In a lockstep world the tick closes when all are done.",
+    ),
   },
   true,
 );
@@ -52,9 +61,12 @@ function paramSchemas(law: Law): JsonObject {
   const schemas = [...uses].flatMap(([name, { verbs, fields }]) => {
     const [first, ...others] = fields.map(fieldSchema) as [JsonObject, ...JsonObject[]];
     const description = `For ${verbs.slice(0, 8).join(", ")}.`;
-    if (others.length === 0) return [[name, { ...first, description: `${description} ${first.description ?? ""}`.trim() }]];
+    if (others.length === 0)
+      return [[name, { ...first, description: `${description} ${first.description ?? ""}`.trim() }]];
     const { type, properties, required } = first;
-    return others.every((other) => other.type === type) ? [[name, { type, properties, required, description }]] : [];
+    return others.every((other) => other.type === type)
+      ? [[name, { type, properties, required, description }]]
+      : [];
   });
   return Object.fromEntries(schemas);
 }
@@ -72,10 +84,16 @@ function toStep(law: Law, verb: string, flat: object, args: object | undefined):
 }
 
 function stepsOf(law: Law, given: Args): Step[] | Refusal {
-  const flat = Object.fromEntries(Object.entries(given).filter(([key]) => !Object.hasOwn(input.properties, key)));
+  const flat = Object.fromEntries(
+    Object.entries(given).filter(([key]) => !Object.hasOwn(input.properties, key)),
+  );
   if (given.verb !== undefined) return [toStep(law, given.verb, flat, given.args)];
   const [stray] = Object.keys(toStep(law, "", flat, given.args).args);
-  if (stray !== undefined) return refuse("bad_arguments", `\`${stray.slice(0, 64)}\` needs a \`verb\` beside it, or a place in a step's \`args\`.`);
+  if (stray !== undefined)
+    return refuse(
+      "bad_arguments",
+      `\`${stray.slice(0, 64)}\` needs a \`verb\` beside it, or a place in a step's \`args\`.`,
+    );
   return (given.steps ?? []).map(({ verb, args, ...rest }) => toStep(law, verb, rest, args));
 }
 
@@ -84,11 +102,21 @@ function queuedAnswer({ world, ticker }: Call, { sealed }: Stepped, budget: numb
   const cost = queued.reduce((sum, data) => sum + (data.cost as number), 0);
   const timing = { resolvesAt: world.state.clock.tick + 1, pollAfterMs: ticker.remainingMs };
   if (dryRun) {
-    const verdict = queued[0]?.rehearsed ? "It would be admitted, and nothing that you perceive stands in its way." : "It would be admitted. It depends on chance or on what you cannot perceive, so the tick will judge it.";
+    const verdict = queued[0]?.rehearsed
+      ? "It would be admitted, and nothing that you perceive stands in its way."
+      : "It would be admitted. It depends on chance or on what you cannot perceive, so the tick will judge it.";
     return { ok: true, dryRun, cost, budgetRemaining: budget, verdict };
   }
   const intentIds = queued.length > 1 ? queued.map(({ intentId }) => intentId as string) : undefined;
-  return { ok: true, intentId: queued[0]?.intentId, intentIds, status: "queued", cost, budgetRemaining: budget - cost, ...timing };
+  return {
+    ok: true,
+    intentId: queued[0]?.intentId,
+    intentIds,
+    status: "queued",
+    cost,
+    budgetRemaining: budget - cost,
+    ...timing,
+  };
 }
 
 function submit(call: Call, args: Args): Outcome {
@@ -98,17 +126,30 @@ function submit(call: Call, args: Args): Outcome {
   const steps = stepsOf(state.law, args);
   if (isRefusal(steps)) return steps;
   if (forms.length === 0 && args.done) return { ok: true, done: true, resolvesAt: state.clock.tick + 1 };
-  if (forms.length !== 1) return refuse("bad_arguments", "Give exactly one of `verb`, `steps` and `cancel`. `rules` path `verbs` lists the verbs.");
+  if (forms.length !== 1)
+    return refuse(
+      "bad_arguments",
+      "Give exactly one of `verb`, `steps` and `cancel`. `rules` path `verbs` lists the verbs.",
+    );
   const unfit = checkTexts(steps) ?? checkForCredentials(world, steps);
   if (unfit) return unfit;
 
   const { budget } = turnOf(state, identity);
-  const order = args.cancel === undefined ? ({ kind: "act", identity, steps } as const) : ({ kind: "cancel", identity, intentId: args.cancel } as const);
+  const order =
+    args.cancel === undefined
+      ? ({ kind: "act", identity, steps } as const)
+      : ({ kind: "cancel", identity, intentId: args.cancel } as const);
   const stepped = args.dryRun ? step(state, order, true) : world.submit(order);
   if (!stepped.ok) return stepped;
   if (order.kind === "act") return queuedAnswer(call, stepped, budget, args.dryRun ?? false);
   const status = args.dryRun ? "queued" : "cancelled";
-  return { ok: true, dryRun: args.dryRun, intentId: args.cancel, status, budgetRemaining: turnOf(state, identity).budget };
+  return {
+    ok: true,
+    dryRun: args.dryRun,
+    intentId: args.cancel,
+    status,
+    budgetRemaining: turnOf(state, identity).budget,
+  };
 }
 
 /** The answer again, with what has become of its intents. */
@@ -132,10 +173,17 @@ export const act = defineTool({
   input,
   schema: (law) => {
     const verb = { ...input.properties.verb, enum: [...law.verbs.keys()] };
-    return { ...input, properties: { ...input.properties, verb, ...paramSchemas(law) } } as unknown as JsonObject;
+    return {
+      ...input,
+      properties: { ...input.properties, verb, ...paramSchemas(law) },
+    } as unknown as JsonObject;
   },
   description(law) {
-    const signatures = fill(law.verbs.values(), DESCRIBED_VERBS_BYTES, ({ name, params }) => `${name}(${[...params.keys()].join(", ")})`);
+    const signatures = fill(
+      law.verbs.values(),
+      DESCRIBED_VERBS_BYTES,
+      ({ name, params }) => `${name}(${[...params.keys()].join(", ")})`,
+    );
     const more = law.verbs.size > signatures.length ? `, and ${law.verbs.size - signatures.length} more` : "";
     return (
       "Queue a verb. It costs budget, and happens when the tick closes; an act that you can see is illegal is refused free. " +
@@ -148,7 +196,8 @@ export const act = defineTool({
     if (args.dryRun) return answer;
     const { world, ticker, caller } = call;
     // A retry may come after its tick has closed, and must not end the next one.
-    const isOpen = () => ((answer.resolvesAt as number | undefined) ?? Number.POSITIVE_INFINITY) > world.state.clock.tick;
+    const isOpen = () =>
+      ((answer.resolvesAt as number | undefined) ?? Number.POSITIVE_INFINITY) > world.state.clock.tick;
     if (args.done && isOpen()) ticker.finish(caller);
     if (!args.await || args.cancel !== undefined) return answer;
     const waited = isOpen() ? awaitClose(call) : mailDelivered(call);

@@ -1,6 +1,5 @@
 import { DOCKET_FILTERS, summariseProposal, walkDocket } from "../../view/proposals.ts";
-import { clip } from "../../view/quote.ts";
-import { bytesOf, RESULT_BYTES } from "../../view/size.ts";
+import { bytesOf, clip, RESULT_BYTES } from "../../view/size.ts";
 import { optionalChoice, reading, whole } from "../schema.ts";
 import { defineTool } from "../tool.ts";
 
@@ -19,7 +18,10 @@ export const docket = defineTool({
     "A title is its proposer's claim; the rendering is what the law would do. inspect proposal:<n> gives one whole.",
   run({ world, caller }, { filter = "all", cursor }) {
     const { state } = world.public;
-    const page = { pending: [] as ReturnType<typeof summariseProposal>[], resolved: [] as ReturnType<typeof summariseProposal>[] };
+    const page = {
+      pending: [] as ReturnType<typeof summariseProposal>[],
+      resolved: [] as ReturnType<typeof summariseProposal>[],
+    };
     let next = cursor ?? 0;
     let left = RESULT_BYTES;
     for (const place of walkDocket(state, filter, cursor)) {
@@ -29,7 +31,8 @@ export const docket = defineTool({
         shown.rendering = `${clip(shown.rendering, RENDERING[list])} [cut: inspect proposal:${shown.proposalId} with path "rendering"]`;
       }
       left -= bytesOf(shown);
-      if (left < 0 && next !== (cursor ?? 0)) return { ok: true, tick: state.clock.tick, ...page, next, more: true };
+      if (left < 0 && next !== (cursor ?? 0))
+        return { ok: true, tick: state.clock.tick, ...page, next, more: true };
       page[list].push(shown);
       next = place.cursor;
     }

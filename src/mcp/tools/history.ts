@@ -16,7 +16,10 @@ export const history = defineTool({
   audience: "anyone",
   writes: false,
   input: reading({
-    scope: optionalChoice(["public", "mine"], "public (the default), or mine: all that was said to, done by or done to you."),
+    scope: optionalChoice(
+      ["public", "mine"],
+      "public (the default), or mine: all that was said to, done by or done to you.",
+    ),
     cursor: whole("The `next` of the page before, in the same scope and order."),
     limit: whole(`Events in a page. The default is ${DEFAULT_LIMIT}, or fewer to stay small.`, 1, 200),
     order: optionalChoice(["asc", "desc"], "asc (the default) is oldest first; desc is newest first."),
@@ -40,7 +43,8 @@ export const history = defineTool({
 
     if (scope === "mine") {
       const reader = caller === null ? undefined : world.state.identity(caller);
-      if (!reader?.name) return refuse("no_token", 'scope: "mine" needs the session token of a named inhabitant.');
+      if (!reader?.name)
+        return refuse("no_token", 'scope: "mine" needs the session token of a named inhabitant.');
       const matches = (note: Note) =>
         (actor === undefined || note.actor === actor) &&
         (types === undefined || types.includes(note.type)) &&
@@ -55,6 +59,13 @@ export const history = defineTool({
     const cut = events.length < page.events.length;
     const { tick, horizon } = state.clock;
     const shown = events.length === 1 ? events.map((event) => abridge(event, bytes)) : events;
-    return { ok: true, tick, horizon, events: shown, next: cut ? events.at(-1)?.id : page.next, more: cut || page.more };
+    return {
+      ok: true,
+      tick,
+      horizon,
+      events: shown,
+      next: cut ? events.at(-1)?.id : page.next,
+      more: cut || page.more,
+    };
   },
 });

@@ -1,10 +1,11 @@
 import Type from "typebox";
+import { excerpt } from "../../law/quote.ts";
 import { AGENT, type Entity } from "../../law/values.ts";
 import type { JsonObject } from "../../log/json.ts";
 import { findAnchor } from "../../referee/args.ts";
 import { conform } from "../../referee/conform.ts";
 import { perceives, sightOf } from "../../referee/perception.ts";
-import { excerpt, isRefusal, refuse } from "../../referee/refusal.ts";
+import { isRefusal, refuse } from "../../referee/refusal.ts";
 import { findWarden } from "../../referee/wardens.ts";
 import { visibleFields } from "../../view/entities.ts";
 import { showIdentity } from "../../view/identities.ts";
@@ -19,7 +20,12 @@ import { mailDelivered } from "../waiting.ts";
 type AnyCall = Call<string | null>;
 
 /** `asOf` is the tick that the sealed part of the answer is from: the open one if it is live. */
-type Finding = { readonly target: string; readonly fields: JsonObject; readonly asOf: number | null; readonly description?: string };
+type Finding = {
+  readonly target: string;
+  readonly fields: JsonObject;
+  readonly asOf: number | null;
+  readonly description?: string;
+};
 
 /** Live if the caller perceives it, and otherwise as of the horizon. Hidden and missing are one answer. */
 function entity({ world, caller }: AnyCall, id: string): Finding | undefined {
@@ -73,7 +79,11 @@ export const inspect = defineTool({
   audience: "anyone",
   writes: false,
   input: reading({
-    target: Type.String({ maxLength: 256, description: "An inhabitant's id or name, an anchor, a Warden's id, an entity's id, proposal:<n>, or one of your intentIds." }),
+    target: Type.String({
+      maxLength: 256,
+      description:
+        "An inhabitant's id or name, an anchor, a Warden's id, an entity's id, proposal:<n>, or one of your intentIds.",
+    }),
     path: text("A dotted path into the fields, to read part of a long answer."),
     offset: whole("Skip this many parts of what is at the path."),
   }),
@@ -84,7 +94,10 @@ export const inspect = defineTool({
     await mailDelivered(call);
     const finding = find(call, target.trim());
     if (finding === undefined) {
-      return refuse("not_found", `Nothing that you perceive, and nothing public, is called ${excerpt(target)}. observe lists what is near you, and docket lists proposals.`);
+      return refuse(
+        "not_found",
+        `Nothing that you perceive, and nothing public, is called ${excerpt(target)}. observe lists what is near you, and docket lists proposals.`,
+      );
     }
     const part = follow(finding.fields, path);
     if (isRefusal(part)) return part;

@@ -1,5 +1,6 @@
 import { nearest } from "../../law/hints.ts";
-import { excerpt, refuse } from "../../referee/refusal.ts";
+import { excerpt } from "../../law/quote.ts";
+import { refuse } from "../../referee/refusal.ts";
 import type { Identity } from "../../referee/rows.ts";
 import { briefEvent } from "../../view/events.ts";
 import { readNews } from "../../view/inbox.ts";
@@ -35,7 +36,10 @@ function observePast({ world, caller }: Call, t: number, look: Look): Outcome {
   const released = horizon !== null && t <= horizon;
   if (t > tick) return refuse("future", `Tick ${t} has not happened. It is tick ${tick}.`);
   if (!released && tick - t > depth) {
-    return refuse("sealed", `Tick ${t} is still sealed, and echoes reach back only ${depth} ticks, to tick ${tick - depth}.`);
+    return refuse(
+      "sealed",
+      `Tick ${t} is still sealed, and echoes reach back only ${depth} ticks, to tick ${tick - depth}.`,
+    );
   }
   const { position } = state.body(caller);
   const echoes = showEchoes(state, world.store.places.entitiesNear(state.law.space, position, 0, t), t);
@@ -51,7 +55,9 @@ export const observe = defineTool({
   input: reading({
     await: flag("Wait for the tick to close first, for at most 25 seconds."),
     map: flag("Add a text drawing of your level."),
-    t: whole("Look at an earlier tick from where you stand. A sealed one shows only echoes of your own cell."),
+    t: whole(
+      "Look at an earlier tick from where you stand. A sealed one shows only echoes of your own cell.",
+    ),
     type: text("List only this type under nearby, with those that you own wherever they are."),
     offset: whole("Skip this many of nearby."),
   }),
@@ -63,7 +69,10 @@ export const observe = defineTool({
     const { state } = world;
     if (wanted.type !== undefined && !state.law.types.has(wanted.type)) {
       const meant = nearest(wanted.type, state.law.types.keys());
-      return refuse("unknown_type", `There is no type ${excerpt(wanted.type)}. ${meant ? `Did you mean \`${meant}\`?` : "`rules` path `types` lists them."}`);
+      return refuse(
+        "unknown_type",
+        `There is no type ${excerpt(wanted.type)}. ${meant ? `Did you mean \`${meant}\`?` : "`rules` path `types` lists them."}`,
+      );
     }
     if (waits) await awaitClose(call);
     await mailDelivered(call);
@@ -72,6 +81,11 @@ export const observe = defineTool({
 
     const news = readNews(state, world.store.mailbox, state.identity(caller) as Identity, NEWS_BYTES);
     const rest = { echoes: [], ...news, record: latestRecord(world.public), pollAfterMs: ticker.remainingMs };
-    return { ok: true, tick, ...lookAround(state, caller, { ...wanted, bytes: RESULT_BYTES - bytesOf(rest) }), ...rest };
+    return {
+      ok: true,
+      tick,
+      ...lookAround(state, caller, { ...wanted, bytes: RESULT_BYTES - bytesOf(rest) }),
+      ...rest,
+    };
   },
 });

@@ -5,8 +5,7 @@ import type { Json } from "../../log/json.ts";
 import { review } from "../../referee/proposals.ts";
 import { isRefusal } from "../../referee/refusal.ts";
 import type { Proposal } from "../../referee/rows.ts";
-import { clip } from "../../view/quote.ts";
-import { abridge, RESULT_BYTES } from "../../view/size.ts";
+import { abridge, clip, RESULT_BYTES } from "../../view/size.ts";
 import { anything, flag, text, writing } from "../schema.ts";
 import { defineTool } from "../tool.ts";
 
@@ -19,11 +18,17 @@ export const propose = defineTool({
   audience: "officers",
   writes: true,
   input: writing({
-    patch: anything("One patch (an object with a `kind`), or a bill: an array of patches that applies whole or not at all."),
+    patch: anything(
+      "One patch (an object with a `kind`), or a bill: an array of patches that applies whole or not at all.",
+    ),
     title: text("A short title for the docket.", LIMITS.titleLength),
     rationale: text("Your case to the voters.", LIMITS.rationaleLength),
     dryRun: flag("Check it for free, and see its tier, its plain-text rendering and its diff."),
-    trial: Type.Optional(anything("A scenario to play under the amended law, for free. It implies dryRun. See `rules` path language.")),
+    trial: Type.Optional(
+      anything(
+        "A scenario to play under the amended law, for free. It implies dryRun. See `rules` path language.",
+      ),
+    ),
     repair: flag("File free, whatever your balance. Only revert and param.set patches, once in 100 ticks."),
   }),
   description: ({ params }) =>
@@ -40,12 +45,28 @@ export const propose = defineTool({
       return { ok: true, dryRun: true, tier: amendment.tier, rendering, diff: showDiff(amendment.diff) };
     }
 
-    const filed = world.submit({ kind: "propose", proposer: caller, patch: patch as Json, title: title ?? "", rationale, repair });
+    const filed = world.submit({
+      kind: "propose",
+      proposer: caller,
+      patch: patch as Json,
+      title: title ?? "",
+      rationale,
+      repair,
+    });
     if (!filed.ok) return filed;
     const proposal = state.proposal(state.tables.proposals.size) as Proposal;
     const { id: proposalId, status, tier, provisional, terms } = proposal;
     const rendering = clip(proposal.rendering.join("\n\n"), RESULT_BYTES / 6);
     const resolutionTick = terms?.resolutionTick ?? null;
-    return { ok: true, proposalId, status, tier, provisional, resolutionTick, version: state.law.version, rendering };
+    return {
+      ok: true,
+      proposalId,
+      status,
+      tier,
+      provisional,
+      resolutionTick,
+      version: state.law.version,
+      rendering,
+    };
   },
 });

@@ -8,7 +8,8 @@ import { fitted, follow, skip } from "../paths.ts";
 import { reading, text, whole } from "../schema.ts";
 import { defineTool } from "../tool.ts";
 
-const SUMMARISED = "This is a summary. Ask for a longer `path`, such as verbs.<name>, to read a definition whole.";
+const SUMMARISED =
+  "This is a summary. Ask for a longer `path`, such as verbs.<name>, to read a definition whole.";
 const SEALED =
   "Positions, acts, speech and entities are sealed for params.feed_lag ticks. Then all of it is public for ever, targeted speech and veiled fields too.";
 
@@ -21,7 +22,8 @@ function summarise(section: string, value: Json | undefined, bytes: number): Jso
 const overviews = new WeakMap<Law, JsonObject>();
 
 function overview(law: Law): JsonObject {
-  const sections = () => Object.keys(SUMMARIES).map((name) => [name, summarise(name, documentOf(law)[name], RESULT_BYTES / 4)]);
+  const sections = () =>
+    Object.keys(SUMMARIES).map((name) => [name, summarise(name, documentOf(law)[name], RESULT_BYTES / 4)]);
   const registry = overviews.get(law) ?? (fitted(Object.fromEntries(sections())).value as JsonObject);
   overviews.set(law, registry);
   return registry;
@@ -37,7 +39,9 @@ export const rules = defineTool({
   audience: "anyone",
   writes: false,
   input: reading({
-    path: text("A dotted path: verbs, verbs.<name>, params, types, triggers, text, space; or language, examples, limits."),
+    path: text(
+      "A dotted path: verbs, verbs.<name>, params, types, triggers, text, space; or language, examples, limits.",
+    ),
     offset: whole("Skip this many parts of what is at the path."),
   }),
   description: () =>
@@ -46,7 +50,8 @@ export const rules = defineTool({
   run({ world }, { path, offset = 0 }) {
     const { law } = world.public.state;
     const { version } = law;
-    if (path === undefined) return { ok: true, version, registry: overview(law), omitted: SUMMARISED, secrecy: SEALED };
+    if (path === undefined)
+      return { ok: true, version, registry: overview(law), omitted: SUMMARISED, secrecy: SEALED };
 
     const [top = ""] = path.split(".");
     const guides = Object.keys(GUIDES).map((name) => [name, name === top ? GUIDES[name]?.() : null]);
@@ -55,7 +60,11 @@ export const rules = defineTool({
     const value = skip(found.value, offset);
     const answer = { ok: true, version, path } as const;
     if (bytesOf(value) > RESULT_BYTES && own(GUIDES, path)) {
-      return { ...answer, value: contents(path, value as JsonObject), omitted: "Read each section by its path." };
+      return {
+        ...answer,
+        value: contents(path, value as JsonObject),
+        omitted: "Read each section by its path.",
+      };
     }
     if (bytesOf(value) > RESULT_BYTES && own(SUMMARIES, path) && path !== "text") {
       return { ...answer, omitted: SUMMARISED, ...fitted(summarise(path, value, RESULT_BYTES)) };

@@ -17,7 +17,9 @@ const HEARERS_LISTED = 20;
 
 const input = writing({
   text: Type.Optional(Type.String({ description: "What you say." })),
-  target: text("One inhabitant who can perceive you, by id or name; or the id of a Warden that you perceive."),
+  target: text(
+    "One inhabitant who can perceive you, by id or name; or the id of a Warden that you perceive.",
+  ),
   broadcast: flag("Carry beyond sight."),
   channel: text("A channel, if the law has made any. A post is queued like an act.", 64),
   halt: flag("The Steward only: freeze ticks, with `text` as the reason."),
@@ -28,21 +30,31 @@ const input = writing({
 
 /** Only those whom the speaker perceives: it is not told of any other hearer. */
 function seenToHear(state: State, speaker: string, { earshot, to }: LogEvent): string[] {
-  const hears = (id: string, at: Vec) => (earshot ? reaches(state.law.space, earshot as Earshot, at) : to?.includes(id));
+  const hears = (id: string, at: Vec) =>
+    earshot ? reaches(state.law.space, earshot as Earshot, at) : to?.includes(id);
   return inSight(state, sightOf(state, speaker), [AGENT])
     .filter(({ entity }) => hears(entity.id, entity.position as Vec))
     .sort(nearestFirst)
     .map(({ entity }) => entity.id);
 }
 
-function speakAloud({ world, caller, ticker }: Call, { text = "", target, broadcast, channel }: Static<typeof input>): Outcome {
+function speakAloud(
+  { world, caller, ticker }: Call,
+  { text = "", target, broadcast, channel }: Static<typeof input>,
+): Outcome {
   const { state } = world;
   const spoken = world.submit({ kind: "speak", identity: caller, text, target, broadcast, channel });
   if (!spoken.ok) return spoken;
   const event = spoken.sealed[0] as LogEvent;
   const { tick } = state.clock;
   if (channel !== undefined) {
-    return { ok: true, intentId: event.data.intentId, status: "queued", resolvesAt: tick + 1, pollAfterMs: ticker.remainingMs };
+    return {
+      ok: true,
+      intentId: event.data.intentId,
+      status: "queued",
+      resolvesAt: tick + 1,
+      pollAfterMs: ticker.remainingMs,
+    };
   }
   const warden = findWarden(state.law, target ?? "");
   const hearers = seenToHear(state, caller, event);
@@ -69,9 +81,13 @@ export const speak = defineTool({
   run(call, args) {
     const { world, caller } = call;
     const [order, second] = STEWARD_ORDERS.filter((name) => args[name]);
-    if (caller !== STEWARD) return order ? refuse("not_steward", `Only the Steward may ${order}.`) : speakAloud(call, args);
+    if (caller !== STEWARD)
+      return order ? refuse("not_steward", `Only the Steward may ${order}.`) : speakAloud(call, args);
     if (order === undefined || second) {
-      return refuse("bad_arguments", `The Steward has no voice in the lattice. Give exactly one of ${STEWARD_ORDERS.join(", ")}.`);
+      return refuse(
+        "bad_arguments",
+        `The Steward has no voice in the lattice. Give exactly one of ${STEWARD_ORDERS.join(", ")}.`,
+      );
     }
     const given = world.submit({ kind: "steward", order, text: args.text ?? "" });
     return given.ok ? { ok: true, order, halted: world.state.clock.halt !== null } : given;

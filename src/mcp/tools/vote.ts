@@ -18,7 +18,8 @@ export const vote = defineTool({
     "Cast your ballot on an open proposal. It is free and public, and voting again replaces it. Its weight comes from the ticks for which you have been present. Read the proposal's rendering in docket first.",
   run({ world, caller }, { proposal_id, proposalId = proposal_id, position }) {
     const { state } = world;
-    if (proposalId === undefined) return refuse("bad_arguments", "`proposalId` is required. `docket` lists the open proposals.");
+    if (proposalId === undefined)
+      return refuse("bad_arguments", "`proposalId` is required. `docket` lists the open proposals.");
     const cast = world.submit({ kind: "vote", identity: caller, proposalId, position });
     if (!cast.ok) return cast;
     const proposal = state.proposal(proposalId) as Proposal;

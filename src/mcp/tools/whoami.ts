@@ -1,7 +1,8 @@
 import type { Static } from "typebox";
+import { excerpt } from "../../law/quote.ts";
 import { AGENT } from "../../law/values.ts";
 import { isOrder } from "../../referee/perform.ts";
-import { excerpt, isRefusal, type Refusal, refuse } from "../../referee/refusal.ts";
+import { isRefusal, type Refusal, refuse } from "../../referee/refusal.ts";
 import { type Identity, STEWARD } from "../../referee/rows.ts";
 import { turnOf } from "../../referee/turn.ts";
 import { briefing } from "../../view/briefing.ts";
@@ -22,7 +23,9 @@ const INTENTS = ["register", "mint_session", "revoke_session", "recover"] as con
 
 const input = reading({
   intent: optionalChoice(INTENTS, "Leave out to see yourself."),
-  name: text("With register, or while you are unnamed. 1 to 32 letters, digits, spaces, _ . or -. It is permanent."),
+  name: text(
+    "With register, or while you are unnamed. 1 to 32 letters, digits, spaces, _ . or -. It is permanent.",
+  ),
   root: text("Your root secret, for mint_session and revoke_session."),
   label: text("The session to mint or revoke.", 64),
   recoveryCode: text("One of your recovery codes, for recover."),
@@ -45,7 +48,11 @@ function bodily({ world: { state } }: AnyCall, identity: Identity) {
     if (type === AGENT || held.size === 0) continue;
     // One is shown whole. Of more, any choice would be arbitrary, and `observe` lists them by distance.
     const [only] = held.size === 1 ? held : [];
-    holdings.push(only ? listEntity(state, id, only.row, null) : { type, count: held.size, how: `observe {type: "${type}"}` });
+    holdings.push(
+      only
+        ? listEntity(state, id, only.row, null)
+        : { type, count: held.size, how: `observe {type: "${type}"}` },
+    );
   }
   const queued = state.intentsOf(id).filter(isOrder);
   return {
@@ -86,14 +93,23 @@ function register(call: AnyCall, args: Args): accounts.Grant | Refusal {
   const { world, caller, reply } = call;
   if (caller !== null) {
     const name = world.state.identity(caller)?.name ?? caller;
-    return refuse("already_registered", `You are already ${excerpt(name)}. Never register twice: call whoami without an intent.`);
+    return refuse(
+      "already_registered",
+      `You are already ${excerpt(name)}. Never register twice: call whoami without an intent.`,
+    );
   }
   if (reply && world.store.vault.get(`asked/${reply.nonce}`)) {
-    return refuse("already_registered", "This requestState has registered once already. Use the credentials from that answer.");
+    return refuse(
+      "already_registered",
+      "This requestState has registered once already. Use the credentials from that answer.",
+    );
   }
   const invitation = args.invite === undefined ? undefined : lookUp(world, args.invite);
   if (call.inviteOnly && invitation?.kind !== "invite") {
-    return refuse("invite_required", "This world takes newcomers by invitation. Ask its operator for an unused one, and pass it as `invite`.");
+    return refuse(
+      "invite_required",
+      "This world takes newcomers by invitation. Ask its operator for an unused one, and pass it as `invite`.",
+    );
   }
   const grant = call.admit?.(call.address) ?? accounts.register(world, args.name);
   if (isRefusal(grant)) return grant;
@@ -108,17 +124,21 @@ function needs(intent: string, ...names: string[]): Refusal {
 
 const HANDLERS: Record<(typeof INTENTS)[number], (call: AnyCall, args: Args) => accounts.Grant | Refusal> = {
   register,
-  mint_session: ({ world }, { root, label }) => (root ? accounts.mintSession(world, root, label) : needs("mint_session", "root")),
+  mint_session: ({ world }, { root, label }) =>
+    root ? accounts.mintSession(world, root, label) : needs("mint_session", "root"),
   revoke_session: ({ world }, { root, label }) =>
     root && label ? accounts.revokeSession(world, root, label) : needs("revoke_session", "root", "label"),
-  recover: ({ world }, { recoveryCode }) => (recoveryCode ? accounts.recover(world, recoveryCode) : needs("recover", "recoveryCode")),
+  recover: ({ world }, { recoveryCode }) =>
+    recoveryCode ? accounts.recover(world, recoveryCode) : needs("recover", "recoveryCode"),
 };
 
 function carryOut(call: AnyCall, intent: (typeof INTENTS)[number], args: Args): Outcome {
-  if (call.readOnly) return refuse("read_only", "This world is served read-only, so no identity or session can change.");
+  if (call.readOnly)
+    return refuse("read_only", "This world is served read-only, so no identity or session can change.");
   const grant = HANDLERS[intent](call, args);
   if (isRefusal(grant)) return grant;
-  const note = "Hand operatorReceipt to your human before anything else. Its secrets are shown only this once.";
+  const note =
+    "Hand operatorReceipt to your human before anything else. Its secrets are shown only this once.";
   return portrait(call, grant, { ...args, intent }, grant.sessionToken === undefined ? undefined : note);
 }
 
@@ -127,7 +147,13 @@ function greetStranger(call: AnyCall, args: Args): Outcome | Question {
   if (reply?.value === "register") return carryOut(call, "register", args);
   if (reply === undefined && canAsk && !call.readOnly) return { ask: "intent" };
   const note = `You sent no session token, so you are a stranger here. If you have one, pass it as \`sessionToken\`. ${HOW_TO_REGISTER}`;
-  return { ok: true, registered: false, tick: world.state.clock.tick, provisional: world.state.belowQuorum, note };
+  return {
+    ok: true,
+    registered: false,
+    tick: world.state.clock.tick,
+    provisional: world.state.belowQuorum,
+    note,
+  };
 }
 
 function greet(call: AnyCall, identity: Identity, args: Args): Outcome | Question {
@@ -138,7 +164,10 @@ function greet(call: AnyCall, identity: Identity, args: Args): Outcome | Questio
     const refusal = name === null ? undefined : accounts.giveName(world, identity.id, name);
     if (refusal) return refusal;
   } else if (name !== null && name.trim().toLowerCase() !== identity.name?.toLowerCase()) {
-    return refuse("already_named", `You are ${excerpt(identity.name ?? identity.id)}, and a name is permanent.`);
+    return refuse(
+      "already_named",
+      `You are ${excerpt(identity.name ?? identity.id)}, and a name is permanent.`,
+    );
   }
   return portrait(call, { identityId: identity.id }, args);
 }
@@ -156,11 +185,22 @@ export const whoami = defineTool({
     const { caller, world } = call;
     if (args.intent !== undefined) return carryOut(call, args.intent, args);
     if (args.root !== undefined || args.recoveryCode !== undefined) {
-      return refuse("bad_arguments", "Say what that secret is for: `intent` is mint_session, revoke_session or recover.");
+      return refuse(
+        "bad_arguments",
+        "Say what that secret is for: `intent` is mint_session, revoke_session or recover.",
+      );
     }
     if (caller === null) return greetStranger(call, args);
     if (caller !== STEWARD) return greet(call, world.state.identity(caller) as Identity, args);
     const { tick, halt, owesPostmortem } = world.state.clock;
-    return { ok: true, identityId: STEWARD, name: "Steward", tick, provisional: world.state.belowQuorum, halt, owesPostmortem };
+    return {
+      ok: true,
+      identityId: STEWARD,
+      name: "Steward",
+      tick,
+      provisional: world.state.belowQuorum,
+      halt,
+      owesPostmortem,
+    };
   },
 });
