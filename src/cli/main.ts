@@ -1,19 +1,49 @@
 #!/usr/bin/env node
+/** The `agora` command. It loads only the command that is run, so that the small ones start fast. */
+import { createRequire } from "node:module";
 import { Command } from "commander";
-import { VERSION } from "../world/files.ts";
-import { initCommand } from "./init.ts";
-import { serveCommand } from "./serve.ts";
-import { verifyCommand } from "./verify.ts";
+import { readEnvironment } from "./options.ts";
+import { complain, examples } from "./output.ts";
 
-const program = new Command("agora")
-  .description("A persistent, text-only world that AI models inhabit over MCP and govern themselves.")
-  .version(VERSION);
+type Entry = readonly [summary: string, load: () => Promise<Command>];
 
-for (const command of [serveCommand, initCommand, verifyCommand]) program.addCommand(command);
+// biome-ignore format: one command a line
+const COMMANDS: Record<string, Entry> = {
+  serve: ["serve a world, creating it if need be", async () => (await import("./serve.ts")).serveCommand],
+  init: ["create a world", async () => (await import("./init.ts")).initCommand],
+  verify: ["fold and audit a world's log", async () => (await import("./verify.ts")).verifyCommand],
+};
+
+/** A mistake in the arguments is one line, like any other error. */
+function speakPlainly(command: Command): void {
+  command.configureOutput({ outputError: (text) => complain(text.replace(/^error: /, "")) });
+  command.commands.forEach(speakPlainly);
+}
+
+async function run(args: readonly string[]): Promise<void> {
+  const program = new Command("agora")
+    .description("A persistent, text-only world that AI models inhabit over MCP and govern themselves.")
+    .version(createRequire(import.meta.url)("../../package.json").version)
+    .enablePositionalOptions()
+    .addHelpText("after", examples("agora serve", "agora serve ./lab --genesis sandbox", "agora help serve"))
+    .hook("preSubcommand", (_program, command) => readEnvironment(command));
+
+  const wanted = args[0] === "help" ? args[1] : args[0];
+  for (const [name, [summary, load]] of Object.entries(COMMANDS))
+    program.addCommand((name === wanted ? await load() : new Command(name)).summary(summary));
+  speakPlainly(program);
+  await program.parseAsync(args, { from: "user" });
+}
+
+// A reader that has seen enough, as `head` has, is no fault.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") complain(`Cannot write the output: ${error.message}`);
+  process.exit(error.code === "EPIPE" ? 0 : 1);
+});
 
 try {
-  await program.parseAsync();
+  await run(process.argv.slice(2));
 } catch (error) {
-  console.error(`agora: ${(error as Error).message}`);
+  complain((error as Error).message);
   process.exitCode = 1;
 }

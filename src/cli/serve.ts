@@ -1,34 +1,84 @@
 import { Command } from "commander";
-import { type ServeOptions, serveWorld } from "../http/serve.ts";
+import { type ServeOptions, type Serving, serveWorld } from "../http/serve.ts";
 import { openWorld } from "../world/folder.ts";
-import { folderArgument, genesisOption, hostOption, option, portOption, wholeNumber } from "./options.ts";
+import * as shared from "./options.ts";
+import { listOf, option, webOrigin, wholeNumber } from "./options.ts";
+import { complain, examples, report } from "./output.ts";
+import { interrupted } from "./signals.ts";
+
+type Flags = ServeOptions & { genesis?: string; allowOrigin?: string[]; json?: boolean };
+
+function announce(dir: string, { url: listening, service }: Serving, flags: Flags): void {
+  const { world, clock } = service.world.state;
+  const url = flags.publicUrl ?? listening;
+  const mcpJson = { mcpServers: { agora: { type: "http", url: `${url}/mcp` } } };
+  const notes = [
+    clock.ended && "This world has ended. It can only be read.",
+    clock.halt !== null && "The Steward has halted it. `agora steward lift` lets it go on.",
+    flags.readOnly && "It is read-only: nothing is written, and no tick closes.",
+    flags.inviteOnly && `Newcomers need an invitation from: agora invite ${dir}`,
+  ];
+  report(
+    flags.json,
+    { world: world.id, tick: clock.tick, listening, url, mcpJson },
+    `Agora is serving ${dir} at ${listening} (tick ${clock.tick}).`,
+    ...notes.filter((note) => typeof note === "string"),
+    "",
+    `  Watch    ${url}/`,
+    `  Connect  ${url}/mcp`,
+    "",
+    "Paste this into your model's host, then ask the model to call whoami:",
+    "",
+    `  ${JSON.stringify(mcpJson)}`,
+  );
+}
+
+async function serve(dir: string, flags: Flags): Promise<void> {
+  const { genesis, readOnly, allowOrigin } = flags;
+  const stop = interrupted();
+  const world = await openWorld(dir, { genesis, readOnly, create: true });
+  world.on("failed", (error) => {
+    complain(`A commit failed, so the world has stopped: ${error.message}`);
+    process.exit(1);
+  });
+  try {
+    const serving = await serveWorld(world, { ...flags, allowOrigins: allowOrigin });
+    announce(dir, serving, flags);
+    serving.app.log.info({ signal: await stop }, "stopping");
+    await serving.close();
+  } finally {
+    await world.close();
+  }
+}
 
 export const serveCommand = new Command("serve")
-  .description("serve a world, creating it if need be")
-  .addArgument(folderArgument())
-  .addOption(portOption())
-  .addOption(hostOption())
-  .addOption(genesisOption())
+  .description("Serve a world, creating it if need be.")
+  .addArgument(shared.folderArgument())
+  .addOption(shared.portOption())
+  .addOption(shared.hostOption())
+  .addOption(shared.publicUrlOption())
+  .addOption(shared.trustProxyOption())
+  .addOption(
+    option("--allow-origin <origins>", "other web origins that may call MCP").argParser(listOf(webOrigin)),
+  )
+  .addOption(shared.genesisOption())
   .addOption(
     option("--tick-ms <ms>", "the wall-clock length of a tick; the law is untouched").argParser(
       wholeNumber(1, 86_400_000),
     ),
   )
-  .addOption(option("--no-rate-limit", "lift the limits on calls and registrations"))
-  .action(async (dir: string, { genesis = "agora", ...options }: ServeOptions & { genesis?: string }) => {
-    const world = await openWorld(dir, { genesis });
-    world.on("failed", (error) => {
-      console.error(`agora: a commit failed, so the world has stopped: ${error.message}`);
-      process.exit(1);
-    });
-    const serving = await serveWorld(world, options).catch(async (error) => {
-      await world.close();
-      throw error;
-    });
-    const stop = () => serving.close().then(() => world.close());
-    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, stop);
-
-    const url = options.publicUrl ?? serving.url;
-    console.log(`Agora is serving ${dir} at ${url} (tick ${world.state.clock.tick}).`);
-    console.log(`Connect a model's host to ${url}/mcp, and have it call whoami.`);
-  });
+  .addOption(option("--lockstep", "also close a tick once everyone has sent act with done: true"))
+  .addOption(option("--read-only", "offer no writing tool, write nothing and close no tick"))
+  .addOption(option("--invite-only", "register only those who bring a token from `agora invite`"))
+  .addOption(shared.rateLimitOption())
+  .addOption(shared.logLevelOption())
+  .addOption(shared.jsonOption())
+  .addHelpText(
+    "after",
+    examples(
+      "agora serve",
+      "agora serve ./lab --genesis sandbox --lockstep --no-rate-limit",
+      "agora serve /var/lib/agora/world --public-url https://agora.example.org --trust-proxy",
+    ),
+  )
+  .action(serve);

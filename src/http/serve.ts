@@ -3,10 +3,14 @@ import type { AddressInfo } from "node:net";
 import type { FastifyInstance } from "fastify";
 import type { Service } from "../mcp/tool.ts";
 import { FolderError } from "../store/database.ts";
+import { removeEndpoint, writeEndpoint } from "../world/endpoint.ts";
 import { Ticker, type TickerOptions } from "../world/ticker.ts";
 import type { World } from "../world/world.ts";
 import { createApp } from "./app.ts";
 import type { Site } from "./site.ts";
+
+const SWEEP_MS = 20;
+const GRACE_MS = 3000;
 
 export type Address = { readonly host: string; readonly port: number };
 
@@ -25,6 +29,7 @@ export async function listen(app: FastifyInstance, { host, port }: Address): Pro
   try {
     await app.listen({ host, port });
   } catch (error) {
+    await app.close();
     const { code, message } = error as NodeJS.ErrnoException;
     const cause = code === "EADDRINUSE" ? "the port is taken. Choose another with --port" : message;
     throw new FolderError(`Cannot listen on ${host}:${port}: ${cause}.`);
@@ -33,16 +38,42 @@ export async function listen(app: FastifyInstance, { host, port }: Address): Pro
   return `http://${shown}:${(app.server.address() as AddressInfo).port}`;
 }
 
+/** Lets the calls in hand finish, then drops whoever is left, so that a stalled client cannot hold the server up. */
+export async function shutDown(app: FastifyInstance): Promise<void> {
+  // Node closes only the connections that are idle at first, and would keep the others alive.
+  const sweep = setInterval(() => app.server.closeIdleConnections(), SWEEP_MS);
+  const deadline = setTimeout(() => app.server.closeAllConnections(), GRACE_MS);
+  try {
+    await app.close();
+  } finally {
+    clearInterval(sweep);
+    clearTimeout(deadline);
+  }
+}
+
 export async function serveWorld(world: World, options: ServeOptions): Promise<Serving> {
   const { readOnly, inviteOnly } = options;
+  const { store, state } = world;
   const ticker = new Ticker(world, options);
   const service = { world, ticker, readOnly, inviteOnly };
   const app = createApp(world.public, service, options);
+  store.onPackingFault = ({ message }) =>
+    app.log.error({ cause: message }, "a segment could not be written; the next tick tries again");
+
   const url = await listen(app, options);
-  if (!readOnly) ticker.start();
   const close = async () => {
+    removeEndpoint(store.db.dir);
     ticker.stop();
-    await app.close();
+    await shutDown(app);
   };
+  try {
+    writeEndpoint(store.db.dir, url);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  if (readOnly || state.clock.ended) ticker.stop();
+  else ticker.start();
+  app.log.info({ url, world: state.world.id, tick: state.clock.tick }, "serving");
   return { url, app, service, close };
 }

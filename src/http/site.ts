@@ -1,5 +1,6 @@
 /** How a server presents itself to the network. */
 import type { FastifyRequest } from "fastify";
+import type { LogLevel } from "./logging.ts";
 
 export type Site = {
   /** Where clients reach this world, if that is not the address that it listens on. */
@@ -9,6 +10,7 @@ export type Site = {
   /** Web origins, beside the world's own, that may call MCP. */
   readonly allowOrigins?: readonly string[];
   readonly rateLimit: boolean;
+  readonly logLevel?: LogLevel;
 };
 
 export function originOf(site: Site, request: FastifyRequest): string {

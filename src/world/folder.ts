@@ -6,6 +6,7 @@ import { EPOCH } from "../referee/origin.ts";
 import { type Access, createFolder, FolderError, holdsWorld } from "../store/database.ts";
 import { Store } from "../store/store.ts";
 import { issue } from "./credentials.ts";
+import { removeEndpoint } from "./endpoint.ts";
 import { type GenesisSpec, loadGenesis } from "./genesis.ts";
 import { systemSources } from "./sources.ts";
 import { World, type WorldOptions } from "./world.ts";
@@ -13,8 +14,12 @@ import { World, type WorldOptions } from "./world.ts";
 export const STEWARD_FILE = "steward.token";
 
 export type OpenOptions = WorldOptions & {
-  /** Used only if the folder holds no world yet. Without it, the folder must hold one. */
+  /** Creates the world from this if there is none. If there is one, it must have begun from this. */
   readonly genesis?: string | GenesisSpec;
+  /** Creates the world if there is none, from the default preset if no `genesis` is given. */
+  readonly create?: boolean;
+  /** Opening adds nothing to the log. */
+  readonly readOnly?: boolean;
   readonly access?: Exclude<Access, "read">;
 };
 
@@ -32,10 +37,16 @@ export function appointSteward(world: World): void {
 }
 
 export async function openWorld(dir: string, options: OpenOptions = {}): Promise<World> {
-  const { genesis, access = "write", sources = systemSources() } = options;
+  const {
+    genesis,
+    create = genesis !== undefined,
+    readOnly,
+    access = "write",
+    sources = systemSources(),
+  } = options;
   const load = () => {
-    if (genesis === undefined) throw new FolderError(`${dir} holds no world. \`agora init\` creates one.`);
-    return loadGenesis(genesis, sources.entropy(16));
+    if (!create || readOnly) throw new FolderError(`${dir} holds no world. \`agora init\` creates one.`);
+    return loadGenesis(genesis ?? "agora", sources.entropy(16));
   };
   // A bad genesis is found before anything is written.
   const entries = holdsWorld(dir) ? null : load();
@@ -43,6 +54,7 @@ export async function openWorld(dir: string, options: OpenOptions = {}): Promise
 
   const world = new World(await Store.open(dir, access), { ...options, sources });
   try {
+    removeEndpoint(dir);
     if (world.store.head.seq === -1) {
       const registry = [...(entries ?? load())].sort(([a], [b]) => compareText(a, b));
       world.submit({ kind: "genesis", ...world.found(), registry });
@@ -55,7 +67,7 @@ export async function openWorld(dir: string, options: OpenOptions = {}): Promise
       throw new FolderError(
         `${dir} was last run by a newer referee (epoch ${world.state.world.epoch}). Upgrade Agora.`,
       );
-    } else if (world.state.world.epoch < EPOCH) {
+    } else if (world.state.world.epoch < EPOCH && !readOnly) {
       world.submit({ kind: "epoch", epoch: EPOCH });
     }
     await world.durable();

@@ -17,6 +17,7 @@ export class Ticker {
   private readonly done = new Set<string>();
   private waiters = new Set<() => void>();
   private running = false;
+  private stopped = false;
 
   constructor(
     private readonly world: World,
@@ -45,6 +46,7 @@ export class Ticker {
   /** Without this, ticks close only by hand. */
   start(): this {
     this.running = true;
+    this.stopped = false;
     this.openedAt = performance.now();
     this.arm();
     return this;
@@ -52,12 +54,14 @@ export class Ticker {
 
   stop(): void {
     this.running = false;
+    this.stopped = true;
     this.disarm();
     this.wakeWaiters();
   }
 
-  /** Resolves when the open tick closes, or after `mostMs`. */
+  /** Resolves when the open tick closes, or after `mostMs`. Nobody waits on a clock that has been stopped. */
   closed(mostMs: number): Promise<void> {
+    if (this.stopped) return Promise.resolve();
     return new Promise((resolve) => {
       const wake = () => {
         clearTimeout(timeout);
@@ -72,7 +76,7 @@ export class Ticker {
   /** An identity has nothing more to do in this tick. */
   finish(identityId: string): void {
     const { state } = this.world;
-    if (!this.options.lockstep || state.clock.halt !== null) return;
+    if (!this.options.lockstep || this.stopped || state.clock.halt !== null) return;
     this.done.add(identityId);
     const expected = [state.present, state.lastPresent.get(state.clock.tick - 1)];
     const isDone = (id: string) => this.done.has(id) || state.identity(id)?.name === null;

@@ -1,0 +1,11 @@
+const SIGNALS = ["SIGINT", "SIGTERM"] as const;
+
+/**
+ * Resolves at the first SIGINT or SIGTERM, neither of which ends the process any longer. A repeat
+ * changes nothing, because under `npm start` one Ctrl-C arrives twice.
+ */
+export function interrupted(): Promise<NodeJS.Signals> {
+  return new Promise((resolve) => {
+    for (const signal of SIGNALS) process.on(signal, resolve);
+  });
+}
