@@ -1,24 +1,99 @@
 /** The MCP endpoint: the only route that writes. */
-import { toNodeHandler } from "@modelcontextprotocol/node";
-import { createMcpHandler } from "@modelcontextprotocol/server";
-import type { FastifyInstance } from "fastify";
-import { serverFactory } from "../mcp/server.ts";
-import type { Envelope, Service } from "../mcp/tool.ts";
-import { originOf, type Site } from "./site.ts";
+import { INVALID_REQUEST, isJsonContentType } from "@modelcontextprotocol/server";
+import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import { Endpoint, sendJson } from "../mcp/endpoint.ts";
+import { errorBody, readInbound } from "../mcp/inbound.ts";
+import { rateLimits } from "../mcp/limits.ts";
+import { conceal } from "../mcp/server.ts";
+import type { Service } from "../mcp/tool.ts";
+import { checkCaller, originOf, type Site } from "./site.ts";
 
-export function mcpRoute(app: FastifyInstance, service: Service, site: Site): void {
-  const createServer = serverFactory(service);
-  const handler = createMcpHandler(({ authInfo }) => createServer(authInfo?.extra as Envelope));
-  const handle = toNodeHandler(handler);
-  app.addHook("preClose", () => handler.close());
+const BODY_BYTES = 1 << 20;
+const JSON_TYPE = "application/json";
+const ONLY_JSON = `Send the request with Content-Type: ${JSON_TYPE}.`;
+const BEARER = /^Bearer +(\S.*)$/i;
+
+function turnAway(reply: FastifyReply, status: number, message: string): void {
+  reply
+    .code(status)
+    .type(JSON_TYPE)
+    .send(errorBody({ code: INVALID_REQUEST, message }));
+}
+
+/** Older clients open a stream with GET, and try again for ever unless they get this. */
+export function onlyPost(_request: FastifyRequest, reply: FastifyReply): void {
+  turnAway(reply.header("allow", "POST"), 405, "MCP is served by POST alone. /llms.txt says how to connect.");
+}
+
+const REJECTIONS: Readonly<Record<number, string>> = {
+  413: `A request may have at most ${BODY_BYTES} bytes.`,
+  415: ONLY_JSON,
+};
+
+export function mcpRoute(app: FastifyInstance, given: Service, site: Site): void {
+  const onFault = (err: unknown) => app.log.error({ err }, "a request failed");
+  const service: Service = { ...(site.rateLimit && rateLimits()), onFault, ...given };
+  const endpoint = new Endpoint(service);
+
+  /** Answers 403 itself, and returns false, if the caller may not be served. */
+  function allow(request: FastifyRequest, reply: FastifyReply): boolean {
+    const fault = checkCaller(site, request);
+    const { origin } = request.headers;
+    if (fault !== undefined) turnAway(reply, 403, fault);
+    else if (origin) reply.raw.setHeader("access-control-allow-origin", origin).setHeader("vary", "origin");
+    return fault === undefined;
+  }
+
+  function post(request: FastifyRequest, reply: FastifyReply): void {
+    if (!allow(request, reply)) return;
+    const { headers } = request.raw;
+    const type = headers["content-type"] ?? null;
+    if (type !== JSON_TYPE && !isJsonContentType(type)) {
+      turnAway(reply, 415, ONLY_JSON);
+      return;
+    }
+    const inbound = readInbound(request.body as Buffer | undefined, headers);
+    const response = reply.hijack().raw;
+    if ("code" in inbound) {
+      sendJson(response, 400, errorBody(inbound));
+      return;
+    }
+    const bearer = headers.authorization && BEARER.exec(headers.authorization)?.[1];
+    const envelope = {
+      origin: originOf(site, request),
+      address: request.ip,
+      bearer: bearer || undefined,
+      outlet: response,
+    };
+    void endpoint.answer(inbound, { envelope, request: request.raw, response });
+  }
+
+  function preflight(request: FastifyRequest, reply: FastifyReply): void {
+    if (!allow(request, reply)) return;
+    reply.code(204).header("access-control-allow-methods", "POST");
+    reply.header(
+      "access-control-allow-headers",
+      "authorization, content-type, mcp-protocol-version, mcp-method, mcp-name",
+    );
+    reply.send();
+  }
+
+  app.removeAllContentTypeParsers();
+  for (const type of [JSON_TYPE, "*"])
+    app.addContentTypeParser(type, { parseAs: "buffer", bodyLimit: BODY_BYTES }, (_request, body, done) =>
+      done(null, body),
+    );
+  app.setErrorHandler((error: FastifyError, _request, reply) => {
+    const status = error.statusCode ?? 500;
+    if (status < 500) turnAway(reply, status, REJECTIONS[status] ?? error.message);
+    else reply.code(500).type(JSON_TYPE).send(errorBody(conceal(service, error)));
+  });
+  app.addHook("preClose", async () => endpoint.close());
 
   for (const url of ["/", "/mcp"]) {
-    app.post(url, async (request, reply) => {
-      const bearer = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? "")?.[1];
-      const extra: Envelope = { origin: originOf(site, request), address: request.ip, bearer };
-      reply.hijack();
-      const auth = { token: "", clientId: "", scopes: [], extra };
-      await handle(Object.assign(request.raw, { auth }), reply.raw, request.body);
-    });
+    app.post(url, post);
+    app.options(url, preflight);
+    app.delete(url, onlyPost);
   }
+  app.get("/mcp", onlyPost);
 }

@@ -34,7 +34,7 @@ export function findInTexts(
 ): string | undefined {
   if (typeof value === "string") return visit(value);
   if (typeof value !== "object" || value === null) return undefined;
-  if (depth > DEPTH_MOST) return `The arguments are nested more than ${DEPTH_MOST} deep.`;
+  if (depth > DEPTH_MOST) return `A value is nested more than ${DEPTH_MOST} deep.`;
   for (const key in value) {
     const fault = visit(key) ?? findInTexts((value as JsonObject)[key], visit, depth + 1);
     if (fault) return fault;

@@ -15,11 +15,14 @@ import { rules } from "./tools/rules.ts";
 import { speak } from "./tools/speak.ts";
 import { vote } from "./tools/vote.ts";
 import { HOW_TO_REGISTER, whoami } from "./tools/whoami.ts";
+import { checkRoomToWait } from "./waiting.ts";
 import { runWriting } from "./writing.ts";
 
 /** There is never an eleventh. */
 const TOOLS: readonly Tool[] = [whoami, rules, docket, history, observe, act, inspect, propose, vote, speak];
 const READING_TOOLS = TOOLS.filter((tool) => !tool.writes);
+
+const MS_PER_WEIGHT = 5;
 
 export function offeredTools({ readOnly }: Service): readonly Tool[] {
   return readOnly ? READING_TOOLS : TOOLS;
@@ -46,23 +49,40 @@ function checkAudience({ world }: Service, tool: Tool, caller: string | null): R
     : refuse("unnamed", "You have no name yet, and so no body. Call whoami with `name`.");
 }
 
+/** What a call takes from a rate limit. Checking law is free to the caller, and costly to the world. */
+function weightOf(tool: Tool, args: JsonObject): number {
+  if (tool !== propose) return 1;
+  return args.trial === undefined ? 5 : 20;
+}
+
 function start(service: Service, tool: Tool, raw: unknown, envelope: Envelope): ReturnType<Tool["run"]> {
-  const { world } = service;
+  const { world, meter } = service;
   const parsed = parseArguments(tool.input, raw);
-  if (isRefusal(parsed)) return parsed;
-  const { args } = parsed;
+  const args = isRefusal(parsed) ? {} : parsed.args;
   const token = (args.sessionToken as string | undefined) ?? envelope.bearer;
   const found = token === undefined ? null : authenticate(world, token);
+  const caller = isRefusal(found) ? null : found;
+  const weight = weightOf(tool, args);
+  const limited = meter?.take(envelope.address, caller, weight);
+  if (limited) return limited;
+  if (isRefusal(parsed)) return parsed;
   // A dead token in a host's config must not stand between its owner and a new one.
   const isRepairing = tool === whoami && (args.root !== undefined || args.recoveryCode !== undefined);
   if (isRefusal(found) && !isRepairing) return found;
-  const caller = isRefusal(found) ? null : found;
-  const refusal = checkAudience(service, tool, caller);
+  const refusal =
+    checkAudience(service, tool, caller) ??
+    (args.await ? checkRoomToWait(service, caller as string) : undefined);
   if (refusal) return refusal;
   if (caller !== null && caller !== STEWARD && !service.readOnly) attend(world, caller);
 
-  const call = { ...service, ...envelope, caller } as Call;
-  return tool.writes ? write(tool, call, args) : tool.run(call, args);
+  const call = Object.assign({ caller }, service, envelope) as Call;
+  if (!tool.writes) return tool.run(call, args);
+  if (weight === 1) return write(tool, call, args);
+  // How long a bill takes to check or a trial to play is known only afterwards.
+  const began = performance.now();
+  const outcome = write(tool, call, args);
+  meter?.charge(envelope.address, caller, (performance.now() - began) / MS_PER_WEIGHT);
+  return outcome;
 }
 
 function write(tool: Tool, call: Call, args: JsonObject): Outcome | Promise<Outcome> {
@@ -77,8 +97,10 @@ export async function callTool(
   args: unknown,
   envelope: Envelope,
 ): Promise<Outcome | Question> {
-  const outcome = await start(service, tool, args, envelope);
-  await service.world.durable();
+  const started = start(service, tool, args, envelope);
+  const outcome = started instanceof Promise ? await started : started;
+  const committing = service.world.durable();
+  if (committing) await committing;
   return outcome;
 }
 

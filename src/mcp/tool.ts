@@ -5,6 +5,7 @@ import type { JsonObject } from "../log/json.ts";
 import type { Refusal } from "../referee/refusal.ts";
 import type { Ticker } from "../world/ticker.ts";
 import type { World } from "../world/world.ts";
+import type { Meter } from "./limits.ts";
 
 /** A world as it is being served. */
 export type Service = {
@@ -15,6 +16,10 @@ export type Service = {
   readonly inviteOnly?: boolean;
   /** Asked before each registration. It may refuse, as a rate limit does. */
   readonly admit?: (address: string) => Refusal | undefined;
+  /** Without one, calls are not rate-limited. */
+  readonly meter?: Meter;
+  /** Told of a bug or a failed commit, whose cause no client is shown. */
+  readonly onFault?: (error: unknown) => void;
 };
 
 /** A question for the caller, answered by repeating the call. */
@@ -31,6 +36,8 @@ export type Envelope = {
   readonly bearer?: string;
   readonly canAsk?: boolean;
   readonly reply?: Reply;
+  /** Where the answer will go. Once that is closed, nobody will read it. */
+  readonly outlet?: { readonly destroyed: boolean };
 };
 
 export type Call<Caller extends string | null = string> = Service &

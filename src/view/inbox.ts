@@ -7,7 +7,7 @@ import { SPEECH } from "../referee/speech.ts";
 import type { State } from "../referee/state.ts";
 import { tickOfIntent } from "../referee/turn.ts";
 import { renownedName } from "./entities.ts";
-import type { Letter, Mail, Note } from "./mail.ts";
+import type { Letter, Mail, MailPlace, Note } from "./mail.ts";
 import { abridge, bytesOf, fill } from "./size.ts";
 
 /** Both are counted in ticks, not in notes, so that how far a read gets says nothing of what others did. */
@@ -41,26 +41,34 @@ function newest(letters: readonly Letter[], bytes: number, show: (note: Note) =>
   ).reverse();
 }
 
-/** What has come since the reader's last `observe`. It moves the bookmark. */
-export function readNews(state: State, mail: Mail, reader: Identity, bytes: number) {
-  const bookmark = mail.bookmark(reader.id) ?? { period: reader.arrivedTick as number, n: -1 };
-  const first = Math.max(bookmark.period, mail.period - OBSERVE_PERIODS);
-  const allHeard: Letter[] = [];
-  const allOutcomes: Letter[] = [];
+/** What has come for a reader since a place in its mail: by default, its last `observe`. */
+export function unread(
+  mail: Mail,
+  reader: Identity,
+  since: MailPlace = mail.bookmark(reader.id) ?? { period: reader.arrivedTick as number, n: -1 },
+) {
+  const first = Math.max(since.period, mail.period - OBSERVE_PERIODS);
+  const heard: Letter[] = [];
+  const outcomes: Letter[] = [];
   for (let period = first; period <= mail.period; period++) {
-    for (const letter of mail.letters(reader.id, period, period === bookmark.period ? bookmark.n : -1)) {
+    for (const letter of mail.letters(reader.id, period, period === since.period ? since.n : -1)) {
       if (letter.own && ANSWERED_TYPES.has(letter.type)) continue;
-      (HEARD_TYPES.has(letter.type) ? allHeard : allOutcomes).push(letter);
+      (HEARD_TYPES.has(letter.type) ? heard : outcomes).push(letter);
     }
   }
+  return { heard, outcomes, since, complete: first === since.period };
+}
+
+/** What has come since the reader's last `observe`. It moves the bookmark. */
+export function readNews(state: State, mail: Mail, reader: Identity, bytes: number) {
+  const all = unread(mail, reader);
   mail.setBookmark(reader.id, { ...mail.end(mail.period), version: state.law.version });
 
-  const outcomes = newest(allOutcomes, bytes * 0.4, showOutcome);
-  const heard = newest(allHeard, bytes - bytesOf(outcomes), (note) => showHeard(state, note));
-  const missed = allHeard.length + allOutcomes.length - heard.length - outcomes.length;
-  const incomplete = missed > 0 || first > bookmark.period;
-  const catchUp = `Not all that came is here. Read it with history {scope: "mine", cursor: ${bookmark.period * CURSOR_SPAN}}.`;
-  return { heard, outcomes, missed, catchUp: incomplete ? catchUp : undefined };
+  const outcomes = newest(all.outcomes, bytes * 0.4, showOutcome);
+  const heard = newest(all.heard, bytes - bytesOf(outcomes), (note) => showHeard(state, note));
+  const missed = all.heard.length + all.outcomes.length - heard.length - outcomes.length;
+  const catchUp = `Not all that came is here. Read it with history {scope: "mine", cursor: ${all.since.period * CURSOR_SPAN}}.`;
+  return { heard, outcomes, missed, catchUp: missed > 0 || !all.complete ? catchUp : undefined };
 }
 
 export type CatchUp = {

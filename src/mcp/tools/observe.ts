@@ -76,6 +76,8 @@ export const observe = defineTool({
     }
     if (waits) await awaitClose(call);
     await mailDelivered(call);
+    // What a host has stopped waiting for must still be new to the next observe.
+    if (call.outlet?.destroyed) return refuse("abandoned", "The caller stopped waiting.");
     const { tick } = state.clock;
     if (t !== undefined && t !== tick) return observePast(call, t, { ...wanted, bytes: RESULT_BYTES - 1000 });
 
