@@ -86,7 +86,11 @@ export function mcpRoute(app: FastifyInstance, given: Service, site: Site): void
   app.setErrorHandler((error: FastifyError, _request, reply) => {
     const status = error.statusCode ?? 500;
     if (status < 500) turnAway(reply, status, REJECTIONS[status] ?? error.message);
-    else reply.code(500).type(JSON_TYPE).send(errorBody(conceal(service, error)));
+    else
+      reply
+        .code(500)
+        .type(JSON_TYPE)
+        .send(errorBody(conceal(service, error)));
   });
   app.addHook("preClose", async () => endpoint.close());
 

@@ -98,7 +98,9 @@ export class Endpoint {
       (await isLegacyRequest(web, parsedBody))
         ? answerLegacy(server("legacy"), web, parsedBody)
         : modern.fetch(web, { parsedBody });
-    await toNodeHandler({ fetch }, { onerror: this.service.onFault })(request, response, parsedBody).finally(leave);
+    await toNodeHandler({ fetch }, { onerror: this.service.onFault })(request, response, parsedBody).finally(
+      leave,
+    );
   }
 
   private subscribe(post: Post, handler: ReturnType<typeof createMcpHandler>): (() => void) | Refusal {
