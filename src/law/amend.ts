@@ -6,9 +6,7 @@ import type { Amendment, Change, Circumstances, Entry, Law, Problem, Rejection }
 import { LIMITS } from "./limits.ts";
 import { bytesOf, PATCH_FORMS, type ReadPatch, readBill, STAGES } from "./patches/patches.ts";
 import { type Dependant, isAffected, settle, supersedersOf, withdraw } from "./retract.ts";
-import { Site } from "./site.ts";
-
-const MOST_PROBLEMS = 100;
+import { MOST_PROBLEMS, Site } from "./site.ts";
 
 /** Checks what a draft has become. A standing entry that no longer checks makes its author a dependant. */
 function review(draft: Draft, standing: Law | null) {
@@ -41,7 +39,8 @@ function conclude(
     const entry = draft.entries.get(path);
     if (!entry || entry === draft.base.get(path)) continue;
     draft.needs(1);
-    if (entry.tierAmendedBy === undefined) draft.entries.set(path, { ...entry, tier: 1 });
+    if (draft.sites.has(path) && entry.tierAmendedBy === undefined)
+      draft.entries.set(path, { ...entry, tier: 1 });
   }
   const turned = (inForce: boolean) =>
     [...draft.force]

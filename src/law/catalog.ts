@@ -12,6 +12,7 @@ export type Catalog = {
   readonly types: ReadonlyMap<string, EntityType>;
   /** The declared types, and `anchor`. */
   readonly typeNames: readonly string[];
+  readonly verbNames: readonly string[];
   readonly verbParams: ReadonlyMap<string, ReadonlyMap<string, Field>>;
   readonly space: Space;
 };
@@ -92,6 +93,7 @@ export function readCatalog(entries: Entries): Catalog {
     params: new Map(rowsUnder<Param>(entries, "params.")),
     types,
     typeNames: [...types.keys(), ANCHOR],
+    verbNames: verbs.map(([name]) => name),
     verbParams: new Map(verbs.map(([name, { params }]) => [name, new Map(inNameOrder(params))])),
     space: readSpace(entries),
   };

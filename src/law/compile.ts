@@ -10,6 +10,7 @@ import {
   rowsUnder,
 } from "./catalog.ts";
 import { CURRENCY, checkField, initialValue } from "./fields.ts";
+import type { Unit } from "./language/scope.ts";
 import type { Entries, Field, Hook, Law, Problem, Trigger, Verb } from "./law.ts";
 import { type Params, REFEREE_PARAMS } from "./params.ts";
 import { Site } from "./site.ts";
@@ -66,6 +67,13 @@ function checkTexts(entries: Entries, catalog: Catalog, siteOf: SiteOf): void {
   }
 }
 
+/** Setting a param that a minting law reads could mint as well. */
+function noteMinting(path: string, { mints, paramsRead }: Unit, minting: Set<string>): void {
+  if (!mints) return;
+  minting.add(path);
+  for (const name of paramsRead) minting.add(`params.${name}`);
+}
+
 export function examine(entries: Entries, version: number, siteOf: SiteOf): Examination {
   const catalog = readCatalog(entries);
   const minting = new Set<string>();
@@ -73,23 +81,18 @@ export function examine(entries: Entries, version: number, siteOf: SiteOf): Exam
 
   const verbs = new Map<string, Verb>();
   for (const [name, definition] of rowsUnder<VerbDefinition>(entries, "verbs.")) {
-    const { verb, mints } = compileVerb(definition, catalog, siteOf(`verbs.${name}`));
+    const { verb, unit } = compileVerb(definition, catalog, siteOf(`verbs.${name}`));
     verbs.set(name, verb);
-    if (mints) minting.add(`verbs.${name}`);
+    noteMinting(`verbs.${name}`, unit, minting);
   }
 
   const hooks = Object.keys(HOOKS).map((hook): [string, Trigger[]] => [hook, []]);
   const triggers = Object.fromEntries(hooks) as Record<Hook, Trigger[]>;
   const rows = rowsUnder<TriggerDefinition & { order: number }>(entries, "triggers.");
   for (const [id, definition] of rows.sort(([, a], [, b]) => a.order - b.order)) {
-    const { trigger, mints } = compileTrigger(
-      definition,
-      definition.since,
-      catalog,
-      siteOf(`triggers.${id}`),
-    );
+    const { trigger, unit } = compileTrigger(definition, definition.since, catalog, siteOf(`triggers.${id}`));
     triggers[definition.when].push(trigger);
-    if (mints) minting.add(`triggers.${id}`);
+    noteMinting(`triggers.${id}`, unit, minting);
   }
   checkTexts(entries, catalog, siteOf);
 

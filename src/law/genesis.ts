@@ -35,6 +35,9 @@ const draftOf = (entries: Entries) => new Draft(entries, 0, null, NOBODY_YET);
 
 function layFoundations({ seed, params, text }: GenesisSpec, problems: Problem[]): Entries {
   const draft = draftOf(new Map());
+  draft.write("space.seed", { value: seed }, 0);
+  for (const axis of AXES) draft.write(`space.axes.${axis}`, { size: GENESIS_SIZE, wrap: false }, 1);
+  seedAnchors(draft, "x", 0);
   const paramsSite = new Site("params", problems);
   for (const name of REFEREE_PARAMS) {
     if (!Object.hasOwn(params, name)) paramsSite.at(name).report(`\`${name}\` is missing.`);
@@ -58,9 +61,7 @@ function layFoundations({ seed, params, text }: GenesisSpec, problems: Problem[]
   }
   draft.write(`types.${AGENT}`, { solid: true, doc: "An inhabitant's body." }, 2);
   draft.write(fieldPath(AGENT, CURRENCY), { type: "int", min: 0, doc: "Pays for proposals." }, 1);
-  draft.write("space.seed", { value: seed }, 0);
-  for (const axis of AXES) draft.write(`space.axes.${axis}`, { size: GENESIS_SIZE, wrap: false }, 1);
-  seedAnchors(draft, "x", 0);
+
   return draft.entries;
 }
 

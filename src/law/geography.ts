@@ -37,9 +37,10 @@ function draw(draft: Draft, key: string, below: number): number {
   return drawFrom(`${draft.entries.get("space.seed")?.value}/${key}`) % below;
 }
 
-export function addAnchor(draft: Draft, anchorClass: AnchorClass, centre: Vec): void {
+/** `salt` keeps an anchor that is built where a seeded one stood from passing for it. */
+export function addAnchor(draft: Draft, anchorClass: AnchorClass, centre: Vec, salt = ""): void {
   for (let attempt = 0; ; attempt++) {
-    const drawn = draw(draft, `designation/${centre.x},${centre.y},${centre.z}/${attempt}`, 0x10000);
+    const drawn = draw(draft, `designation${salt}/${centre.x},${centre.y},${centre.z}/${attempt}`, 0x10000);
     const designation = drawn.toString(16).padStart(4, "0");
     const path = `space.anchors.${designation}`;
     if (draft.entries.has(path) || draft.base.has(path)) continue;

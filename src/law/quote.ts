@@ -1,7 +1,11 @@
 /** How a proposer's words appear in renderings and problems. */
 import type { Json } from "../log/json.ts";
 
-const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+/** Joiners are part of ordinary writing and of emoji, so they are not here. */
+const UNSEEN = /(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u;
+/** Regional flags are spelt with tag characters, which elsewhere can hide whole sentences. */
+const TAGGED_FLAG = /\u{1f3f4}[\u{e0030}-\u{e0039}\u{e0061}-\u{e007a}]{3,7}\u{e007f}/u;
+const FLAG_OR_UNSEEN = new RegExp(`(${TAGGED_FLAG.source})|${UNSEEN.source}`, "gu");
 const EXCERPT_LENGTH = 60;
 
 function escaped(character: string): string {
@@ -13,13 +17,18 @@ function escaped(character: string): string {
 
 /** JSON in which nothing can break a line, hide, or turn the text around it. */
 export function quote(value: Json): string {
-  return JSON.stringify(value).replace(UNSEEN, escaped);
+  return JSON.stringify(value).replace(FLAG_OR_UNSEEN, (found, flag?: string) => flag ?? escaped(found));
+}
+
+export function shorten(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const characters = [...text.slice(0, 2 * length + 1)];
+  return characters.slice(0, length).join("") + (characters.length > length ? "…" : "");
 }
 
 /** A quotation short enough for a message. */
 export function excerpt(value: Json): string {
-  const characters = [...quote(value)];
-  return characters.slice(0, EXCERPT_LENGTH).join("") + (characters.length > EXCERPT_LENGTH ? "…" : "");
+  return shorten(quote(typeof value === "string" ? value.slice(0, 2 * EXCERPT_LENGTH) : value), EXCERPT_LENGTH);
 }
 
 export function indent(lines: readonly string[]): string[] {

@@ -48,7 +48,7 @@ export function languageReference(): JsonObject {
     overview: [
       `\`propose\` takes one patch, {"kind": …}, or a bill: a list of up to ${LIMITS.billPatches} that applies whole and may refer to itself in any order.`,
       "Use `dryRun` first: it is free, and lists every problem with its path and a hint. `examples` has whole bills to copy.",
-      "A bill takes the strictest tier of the entries that it replaces; new ones are Layer 2. Space, `tier.move`, and anything that could mint `currency` (`set_field` on it, `create` with it, a default other than 0) are Layer 1. `transfer` is not.",
+      "A bill takes the strictest tier of the entries that it replaces; new ones are Layer 2. Space, `tier.move`, and anything that could mint `currency` (`set_field` on it, `create` with it, a default other than 0, a param that such a law reads) are Layer 1. `transfer` is not.",
       "An act or a trigger's run is all or nothing. It fails, with a reason, on overflow, division by zero, a broken field bound, reading through null or a destroyed entity, or running out of fuel.",
       `${NAME_RULE} In this reference a \`?\` marks an optional key, and \`does\` is not a key.`,
     ],

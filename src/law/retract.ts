@@ -3,7 +3,7 @@
  * that wrote it, and each proposal's diff names what it replaced, so an entry's history is a chain.
  */
 import type { Json } from "../log/json.ts";
-import { readSpace } from "./catalog.ts";
+import { readSpace, rowsUnder } from "./catalog.ts";
 import type { Draft } from "./draft.ts";
 import { anchorFits, removeAnchor } from "./geography.ts";
 import type { Change, Entry } from "./law.ts";
@@ -77,6 +77,22 @@ function replace(draft: Draft, path: string, from: (key: AuthorKey) => Entry | n
   }
 }
 
+/**
+ * A shrinking that was undone while a later one stood could not bring its anchors back. They return
+ * when the later one goes.
+ */
+function deferredChanges(draft: Draft, { path, before }: Change): Change[] {
+  if (!path.startsWith("space.axes.")) return [];
+  const changes: Change[] = [];
+  for (const { amendedBy } of lineage(draft, path, before, "amendedBy")) {
+    if (amendedBy === null || draft.inForce(amendedBy)) break;
+    changes.push(
+      ...diffOf(draft, amendedBy).filter((change) => /^(space|text)\.anchors\./.test(change.path)),
+    );
+  }
+  return changes;
+}
+
 /** Puts a law out of force. If it was a revert, what it reverted comes back, and what it restored goes. */
 export function withdraw(draft: Draft, proposalId: number): void {
   const { reverts = [], restores = [] } = draft.circumstances.enactment(proposalId) ?? {};
@@ -97,36 +113,26 @@ export function withdraw(draft: Draft, proposalId: number): void {
 /** A law that stands in the way of the retraction, and why. */
 export type Dependant = { readonly proposalId: number; readonly why: string };
 
-/** Params and anchors are changed in place, and neither they nor types can be defined twice. */
-const isAmendedInPlace = (path: string) => path.startsWith("params.") || path.startsWith("space.anchors.");
+/** A later patch changes these in place, where it would replace a verb or a text whole. */
+const AMENDED_IN_PLACE = /^(params|space\.anchors)\./;
+const DEFINED_ONCE = /^(params|space\.anchors|types)\./;
 
+/** The laws that changed what a withdrawn law created, or that took the place of what it removed. */
 function dependantsOfChange(draft: Draft, id: number, { path, before, after }: Change): Dependant[] {
-  if (before !== null || after?.amendedBy !== id) return [];
   const current = draft.entries.get(path) ?? null;
   const history = Array.from(lineage(draft, path, current, "amendedBy"), ({ amendedBy }) => amendedBy);
-  const others = history.filter(
-    (author): author is number => author !== null && author !== id && draft.inForce(author),
-  );
-  const because = (why: string) => others.map((proposalId) => ({ proposalId, why: `it ${why} \`${path}\`` }));
-  if (!draft.inForce(id)) return isAmendedInPlace(path) && history.includes(id) ? because("changed") : [];
-  const isUnique = isAmendedInPlace(path) || path.startsWith("types.");
-  return isUnique && !history.includes(id) ? because("defined its own") : [];
+  const because = (why: string) =>
+    history
+      .filter((author): author is number => author !== null && draft.inForce(author))
+      .map((proposalId) => ({ proposalId, why: `it ${why} \`${path}\`` }));
+  if (before === null) return AMENDED_IN_PLACE.test(path) && history.includes(id) ? because("changed") : [];
+  const returning = after === null && DEFINED_ONCE.test(path) && standing(draft, path, before, "amendedBy");
+  return returning && !history.includes(returning.amendedBy) ? because("defined its own") : [];
 }
 
-/**
- * Completes the withdrawals so far, and finds the dependants that checking the registry would miss:
- * those that changed, rather than used, something that has gone.
- */
-export function settle(draft: Draft): Dependant[] {
-  const dependants = [...draft.force.keys()].flatMap((id) =>
-    diffOf(draft, id).flatMap((change) => dependantsOfChange(draft, id, change)),
-  );
-  for (const [path, entry] of draft.base) {
-    const mover = authorOf(entry, "tierAmendedBy");
-    if (typeof mover === "number" && !draft.entries.has(path) && draft.inForce(mover)) {
-      dependants.push({ proposalId: mover, why: `it moved the tier of \`${path}\`` });
-    }
-  }
+/** Clears away the anchors and anchor texts that have lost their place, unless a law chose them. */
+function settleAnchors(draft: Draft): Dependant[] {
+  const dependants: Dependant[] = [];
   const space = readSpace(draft.entries);
   for (const { designation, centre } of space.anchors) {
     if (anchorFits(space, centre)) continue;
@@ -137,7 +143,37 @@ export function settle(draft: Draft): Dependant[] {
     } else
       dependants.push({ proposalId: author, why: `its anchor ${designation} would be outside the lattice` });
   }
+  for (const [path, { value, amendedBy }] of rowsUnder(draft.entries, "text.anchors.")) {
+    const isOrphan = !draft.entries.has(`space.anchors.${path.split(".")[0]}`);
+    if (isOrphan && (value === null || amendedBy === null)) draft.entries.delete(`text.anchors.${path}`);
+  }
   return dependants;
+}
+
+/**
+ * Completes the withdrawals so far, and finds the dependants that checking the registry would miss:
+ * those that changed, rather than used, something that has gone.
+ */
+export function settle(draft: Draft): Dependant[] {
+  const withdrawn = [...draft.force].flatMap(([id, inForce]) => (inForce ? [] : [id]));
+  const changes = withdrawn.flatMap((id) => diffOf(draft, id));
+  // Absence has no author to follow back, so a removal is undone again once what took its place has gone.
+  for (const { path, before, after } of [
+    ...changes,
+    ...changes.flatMap((each) => deferredChanges(draft, each)),
+  ]) {
+    if (after === null) replace(draft, path, () => null, before);
+  }
+  const dependants = withdrawn.flatMap((id) =>
+    diffOf(draft, id).flatMap((change) => dependantsOfChange(draft, id, change)),
+  );
+  for (const [path, entry] of draft.base) {
+    const mover = authorOf(entry, "tierAmendedBy");
+    if (typeof mover === "number" && !draft.entries.has(path) && draft.inForce(mover)) {
+      dependants.push({ proposalId: mover, why: `it moved the tier of \`${path}\`` });
+    }
+  }
+  return [...dependants, ...settleAnchors(draft)];
 }
 
 /** The later laws whose text now stands where a law's once did. */

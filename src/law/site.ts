@@ -2,6 +2,7 @@ import { suggest } from "./hints.ts";
 import type { Problem } from "./law.ts";
 import { excerpt } from "./quote.ts";
 
+export const MOST_PROBLEMS = 100;
 const PLAIN_KEY = /^[A-Za-z_]\w{0,63}$/;
 
 /** A place in the JSON being checked. Reporting never stops the check, so one pass finds every problem. */
@@ -22,6 +23,8 @@ export class Site {
 
   /** Reports that `word` is no known `noun`, with the nearest that is. */
   unknown(noun: string, word: string, known: Iterable<string>, prefix = ""): undefined {
-    this.report(`Unknown ${noun} ${excerpt(prefix + word)}.`, suggest(word, known, prefix));
+    // A hint is the dearest part of a problem, and those past the limit are only counted.
+    const hint = this.problems.length < MOST_PROBLEMS ? suggest(word, known, prefix) : undefined;
+    this.report(`Unknown ${noun} ${excerpt(prefix + word)}.`, hint);
   }
 }

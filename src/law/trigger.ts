@@ -6,7 +6,7 @@ import { compileEffects, Effects, renderEffects } from "./effects/effects.ts";
 import { Bindings, compileEach, EachSchema, renderEach } from "./language/bindings.ts";
 import { compileConditions, Requirements, renderConditions } from "./language/conditions.ts";
 import { compileOptional, renderExpression } from "./language/expression.ts";
-import { bind, type Datum, newSlot, openFrame, openScope } from "./language/scope.ts";
+import { bind, type Datum, newSlot, openFrame, openScope, type Scope } from "./language/scope.ts";
 import { needAgentOrNull } from "./language/term.ts";
 import { AGENT_REF, refTo, STRING, type Type as StaticType, UNKNOWN, VEC } from "./language/types.ts";
 import type { Hook, Trigger } from "./law.ts";
@@ -82,7 +82,7 @@ export const TRIGGER_KEYS = {
 
 export type TriggerDefinition = Static<TObject<typeof TRIGGER_KEYS>>;
 
-function readPeriod(every: Json = 1, { params }: Catalog, site: Site): number | undefined {
+function readPeriod(every: Json = 1, { catalog: { params }, unit }: Scope, site: Site): number | undefined {
   if (typeof every === "number" && Number.isSafeInteger(every) && every >= 1) return every;
   const path = isObject(every) && Object.keys(every).length === 1 ? every.var : undefined;
   if (typeof path !== "string" || !path.startsWith("params.")) {
@@ -91,6 +91,7 @@ function readPeriod(every: Json = 1, { params }: Catalog, site: Site): number | 
   const name = path.slice("params.".length);
   const param = params.get(name);
   if (!param) return site.at("var").unknown("name", name, params.keys(), "params.");
+  unit.paramsRead.add(name);
   // Judged by its bound, so that no later value of the param can break this law.
   return param.min >= 1
     ? param.value
@@ -132,7 +133,7 @@ function openHook({ when, verbs, types }: TriggerDefinition, catalog: Catalog, s
   const boundTypes: Record<BoundName, StaticType> = {
     self: AGENT_REF,
     by: AGENT_REF,
-    verb: { kind: "string", among: verbs ?? [...catalog.verbParams.keys()] },
+    verb: { kind: "string", among: verbs ?? catalog.verbNames },
     origin: VEC,
     before: changed,
     after: changed,
@@ -163,7 +164,7 @@ export function compileTrigger(definition: TriggerDefinition, since: number, cat
   const trigger: Trigger = {
     id: definition.id,
     since,
-    every: readPeriod(definition.every, catalog, site.at("every")) ?? 1,
+    every: readPeriod(definition.every, scope, site.at("every")) ?? 1,
     only: only ? new Set(only) : null,
     subjects: each ? (host) => each.list(openFrame(scope, host, NO_ARGS)) : null,
     run(host, bindings) {
@@ -181,7 +182,7 @@ export function compileTrigger(definition: TriggerDefinition, since: number, cat
       return true;
     },
   };
-  return { trigger, mints: scope.unit.mints };
+  return { trigger, unit: scope.unit };
 }
 
 export function renderTrigger(definition: TriggerDefinition): string {

@@ -69,7 +69,7 @@ export function compileVerb(definition: VerbDefinition, catalog: Catalog, site: 
       if (passes(frame)) perform(frame);
     },
   };
-  return { verb, mints: scope.unit.mints };
+  return { verb, unit: scope.unit };
 }
 
 export function renderVerb(definition: VerbDefinition): string {

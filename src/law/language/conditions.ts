@@ -2,12 +2,15 @@
 import Type, { type Static } from "typebox";
 import type { Json } from "../../log/json.ts";
 import { Failure } from "../host.ts";
+import { shorten } from "../quote.ts";
 import { Closed, conform, Expression, Part } from "../shape.ts";
 import type { Site } from "../site.ts";
 import { compileBindings, renderBindings } from "./bindings.ts";
 import { compileExpression, compileOptional, renderExpression } from "./expression.ts";
 import type { Run, Scope } from "./scope.ts";
 import { need } from "./term.ts";
+
+const RESTATED_LENGTH = 240;
 
 export const RequirementSchema = Closed({
   that: Expression("bool: what must hold."),
@@ -27,7 +30,7 @@ function compileRequirement(source: Json, scope: Scope, site: Site): Run<void> |
   const holds = need(that, "bool");
   const reason = otherwise
     ? need(otherwise, "string")
-    : () => `It is required that ${renderExpression(requirement.that)}.`;
+    : () => `It is required that ${shorten(renderExpression(requirement.that), RESTATED_LENGTH)}.`;
   return (frame) => {
     frame.host.burn(that.size);
     if (holds(frame)) return;

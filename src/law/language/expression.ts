@@ -52,12 +52,14 @@ function compileLiteral(value: Scalar, site: Site): Term | undefined {
 function compileVar({ operands }: Call, scope: Scope, site: Site): Term | undefined {
   const [path] = operands;
   if (typeof path !== "string" || operands.length > 1) {
-    return site.report("`var` takes one path, written out.", 'For example {"var": "self.position.x"}.');
+    return site
+      .at(VAR)
+      .report("`var` takes one path, written out.", 'For example {"var": "self.position.x"}.');
   }
   if (path.split(".").length > LIMITS.expressionDepth) {
-    return site.report(`A path has at most ${LIMITS.expressionDepth} steps.`);
+    return site.at(VAR).report(`A path has at most ${LIMITS.expressionDepth} steps.`);
   }
-  const reading = compilePath(path, scope, site);
+  const reading = compilePath(path, scope, site.at(VAR));
   return reading && { ...reading, site, label: path, operator: VAR, operands: [] };
 }
 
@@ -90,7 +92,7 @@ function compileNested(source: Json, scope: Scope, site: Site, depth: number): T
   if (!call)
     return site.report("An expression object has one key, its operator.", 'For example {"+": [1, 2]}.');
   const { name } = call;
-  if (name === VAR) return compileVar(call, scope, site.at(VAR));
+  if (name === VAR) return compileVar(call, scope, site);
   const operands = call.operands.map((item, index) => nested(item, call.siteOf(site, index)));
   const operator = own(OPERATORS, name);
   if (!operator) return site.at(name).unknown("operator", name, [VAR, ...Object.keys(OPERATORS)]);

@@ -18,10 +18,11 @@ function constant(value: number): Reading {
 }
 
 /** The roots that hold named things rather than a value. */
-function namespace(root: string, { args, catalog }: Scope) {
+function namespace(root: string, { args, catalog, unit }: Scope) {
   if (root === "params") {
     const read = (name: string) => {
       const param = catalog.params.get(name);
+      unit.paramsRead.add(name);
       return param && constant(param.value);
     };
     return { names: catalog.params.keys(), read };

@@ -14,7 +14,7 @@ export type Frame = { readonly host: Host; readonly args: Args; readonly slots: 
 export type Run<Result = Datum> = (frame: Frame) => Result;
 
 /** What checking one verb or trigger finds out about it as a whole. */
-export type Unit = { slots: number; mints: boolean };
+export type Unit = { slots: number; mints: boolean; readonly paramsRead: Set<string> };
 
 export type Scope = {
   readonly catalog: Catalog;
@@ -27,7 +27,7 @@ export const CANDIDATE = "it";
 const GLOBALS = ["args", "params", "space", "tick"];
 
 export function openScope(catalog: Catalog, args: Scope["args"]): Scope {
-  return { catalog, args, unit: { slots: 0, mints: false }, names: new Map() };
+  return { catalog, args, unit: { slots: 0, mints: false, paramsRead: new Set() }, names: new Map() };
 }
 
 export function openFrame({ unit }: Scope, host: Host, args: Args): Frame {

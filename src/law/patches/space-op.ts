@@ -68,7 +68,7 @@ const createAnchor = definePatch({
     const space = readSpace(draft.entries);
     if (space.anchors.length >= LIMITS.anchors)
       return site.report(`The lattice holds at most ${LIMITS.anchors} anchors.`);
-    if (anchorFits(space, patch.centre)) return addAnchor(draft, patch.class, patch.centre);
+    if (anchorFits(space, patch.centre)) return addAnchor(draft, patch.class, patch.centre, "/built");
     site
       .at("centre")
       .report(
