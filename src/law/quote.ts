@@ -28,7 +28,10 @@ export function shorten(text: string, length: number): string {
 
 /** A quotation short enough for a message. */
 export function excerpt(value: Json): string {
-  return shorten(quote(typeof value === "string" ? value.slice(0, 2 * EXCERPT_LENGTH) : value), EXCERPT_LENGTH);
+  return shorten(
+    quote(typeof value === "string" ? value.slice(0, 2 * EXCERPT_LENGTH) : value),
+    EXCERPT_LENGTH,
+  );
 }
 
 export function indent(lines: readonly string[]): string[] {

@@ -12,8 +12,16 @@ const closed = (properties, rest) => ({ type: "object", properties, additionalPr
 const anyOf = (...tables) => ({ anyOf: tables.flatMap(Object.values).map(({ schema }) => schema) });
 
 function operands({ arity: [least, most], signature, doc }) {
-  const list = { type: "array", items: ref("operand"), minItems: least, maxItems: Number.isFinite(most) ? most : undefined };
-  return { description: [signature, doc].filter(Boolean).join(". "), ...(least === 1 ? { anyOf: [list, ref("expression")] } : list) };
+  const list = {
+    type: "array",
+    items: ref("operand"),
+    minItems: least,
+    maxItems: Number.isFinite(most) ? most : undefined,
+  };
+  return {
+    description: [signature, doc].filter(Boolean).join(". "),
+    ...(least === 1 ? { anyOf: [list, ref("expression")] } : list),
+  };
 }
 
 const path = { type: "string" };
@@ -25,7 +33,8 @@ const calls = {
 export const BILL_SCHEMA = {
   $schema: "https://json-schema.org/draft/2020-12/schema",
   title: "An Agora patch or bill",
-  description: "The shape of law. Names, types and bounds depend on the registry, and only the checker judges those.",
+  description:
+    "The shape of law. Names, types and bounds depend on the registry, and only the checker judges those.",
   anyOf: [ref("patch"), { type: "array", items: ref("patch"), minItems: 1, maxItems: LIMITS.billPatches }],
   $defs: {
     patch: anyOf(PATCH_FORMS, SPACE_FORMS),

@@ -21,7 +21,8 @@ function hostUnder(patch) {
   const house = new Statehouse();
   house.enact(patch);
   const host = new PlainHost(house.law);
-  const act = (name, args = {}, actor = ADA) => failureOf(() => house.law.verbs.get(name).run(host, actor, args))?.reason;
+  const act = (name, args = {}, actor = ADA) =>
+    failureOf(() => house.law.verbs.get(name).run(host, actor, args))?.reason;
   return { host, act, triggers: house.law.triggers };
 }
 
@@ -46,14 +47,16 @@ describe("the reference", () => {
 describe("the examples", () => {
   test("are Layer 2 law that can all stand together", () => {
     const house = new Statehouse();
-    for (const { patch } of Object.values(examples)) expect(house.enactments.get(house.enact(patch)).tier).toBe(2);
+    for (const { patch } of Object.values(examples))
+      expect(house.enactments.get(house.enact(patch)).tier).toBe(2);
   });
 
   test("grow apples", () => {
     const { host, act, triggers } = hostUnder(examples.orchard.patch);
     expect([act("plant"), act("plant")]).toEqual([undefined, "Another tree is too near."]);
     const ripen = triggers.tick.at(-1);
-    for (let run = 0; run < 7; run++) for (const subject of ripen.subjects(host)) ripen.run(host, { subject });
+    for (let run = 0; run < 7; run++)
+      for (const subject of ripen.subjects(host)) ripen.run(host, { subject });
     act("pluck", { tree: "tree:new1", count: 2 });
     expect([host.read("tree:new1", "apples"), host.read(ADA, "apples")]).toEqual([3, 2]);
   });
@@ -68,9 +71,15 @@ describe("the examples", () => {
 
   test("keep hollows empty", () => {
     const { host, triggers } = hostUnder(examples.sanctuary.patch);
-    const make = (cell) => failureOf(() => triggers.change[0].run(host, { before: null, after: host.put("mark:m", cell) }))?.reason;
+    const make = (cell) =>
+      failureOf(() => triggers.change[0].run(host, { before: null, after: host.put("mark:m", cell) }))
+        ?.reason;
     const hollow = host.law.space.anchors.find((anchor) => anchor.class === "hollow");
-    expect([make(at(0)), make(null), make(hollow.centre)]).toEqual([undefined, undefined, "Nothing may be made in a hollow."]);
+    expect([make(at(0)), make(null), make(hollow.centre)]).toEqual([
+      undefined,
+      undefined,
+      "Nothing may be made in a hollow.",
+    ]);
   });
 
   test("carry a channel", () => {
@@ -101,14 +110,22 @@ describe("the spec's mining bill", () => {
 
 describe("the published schema", () => {
   test("is current (`npx vitest run test/law/reference -u` rewrites it)", async () => {
-    await expect(`${JSON.stringify(BILL_SCHEMA, null, 2)}\n`).toMatchFileSnapshot("../../spec/schemas/bill.schema.json");
+    await expect(`${JSON.stringify(BILL_SCHEMA, null, 2)}\n`).toMatchFileSnapshot(
+      "../../spec/schemas/bill.schema.json",
+    );
   });
 
   test("takes real bills, and refuses misshapen ones", () => {
     const validator = Compile(readJson("spec/schemas/bill.schema.json"));
     const real = [GENESIS.core, ...specBills, ...Object.values(examples).map(({ patch }) => patch)];
     expect(real.map((bill) => validator.Check(bill))).toEqual(real.map(() => true));
-    const misshapen = [[], verb({ efects: [] }), verb({ effects: [say({ log: 1 })] }), verb({ effects: [say({ abs: [1, 2] })] }), verb({ effects: [{ effect: "destroy" }] })];
+    const misshapen = [
+      [],
+      verb({ efects: [] }),
+      verb({ effects: [say({ log: 1 })] }),
+      verb({ effects: [say({ abs: [1, 2] })] }),
+      verb({ effects: [{ effect: "destroy" }] }),
+    ];
     expect(misshapen.map((bill) => validator.Check(bill))).toEqual(misshapen.map(() => false));
   });
 });

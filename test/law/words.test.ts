@@ -4,7 +4,22 @@ import { nearest } from "../../src/law/hints.ts";
 import { excerpt, quote } from "../../src/law/quote.ts";
 import { renderEntry } from "../../src/law/render.ts";
 import { at } from "./plain-host.ts";
-import { CRATE, firstLaw, moveTier, param, resize, revert, Statehouse, say, self, space, text, trigger, v, verb } from "./statehouse.ts";
+import {
+  CRATE,
+  firstLaw,
+  moveTier,
+  param,
+  resize,
+  revert,
+  Statehouse,
+  say,
+  self,
+  space,
+  text,
+  trigger,
+  v,
+  verb,
+} from "./statehouse.ts";
 
 describe("renderings", () => {
   const house = new Statehouse();
@@ -14,12 +29,18 @@ describe("renderings", () => {
 
   test.each([
     [param("feed_lag", 5), "Set params.feed_lag to 5 (it is 100)"],
-    [{ ...param("toll", 1, { min: 0, max: 9 }), doc: "A fee." }, 'Define the param toll = 1, within 0 to 9: "A fee."'],
+    [
+      { ...param("toll", 1, { min: 0, max: 9 }), doc: "A fee." },
+      'Define the param toll = 1, within 0 to 9: "A fee."',
+    ],
     [text("epithets.Ada L.", "the First"), 'Set the epithet of "Ada L." to "the First"'],
     [text("world_lore", null), "Clear text.world_lore"],
     [resize("z", 128), "Resize the z axis from 64 to 128 cells (anchors go from 24 to 48)"],
     [space("wrap", { axis: "x", wrap: true }), "Make the x axis wrap"],
-    [space("create_anchor", { class: "hollow", centre: at(2, 2, 61) }), "Create a hollow centred on (2, 2, 61)"],
+    [
+      space("create_anchor", { class: "hollow", centre: at(2, 2, 61) }),
+      "Create a hollow centred on (2, 2, 61)",
+    ],
     [space("destroy_anchor", { designation }), `Destroy anchor ${designation}`],
     [space("reclassify", { designation, class: "nexus" }), `Make anchor ${designation} a nexus`],
     [moveTier("verbs.try", 1), "Move verbs.try to Layer 1"],
@@ -36,7 +57,13 @@ describe("renderings", () => {
       effects: [
         {
           effect: "move",
-          each: { find: "agent", near: box, within: 2, let: [{ name: "rich", value: { ">": [v("it.currency"), 9] } }], where: v("rich") },
+          each: {
+            find: "agent",
+            near: box,
+            within: 2,
+            let: [{ name: "rich", value: { ">": [v("it.currency"), 9] } }],
+            where: v("rich"),
+          },
           entity: v("it"),
           by: at(0, 0, 1),
         },
@@ -67,18 +94,26 @@ describe("renderings", () => {
       "  3. Create a placeless crate, owned by null",
       '  4. Tell everyone within 3 of box: "Creak."',
     ]);
-    expect(renderEntry("triggers.watch", law.entries.get("triggers.watch"))).toBe(rendering[0].replace("Define the", "The"));
+    expect(renderEntry("triggers.watch", law.entries.get("triggers.watch"))).toBe(
+      rendering[0].replace("Define the", "The"),
+    );
   });
 
   test("keep a proposer's words inside their quotation marks", () => {
     const forged = '"\n  2. Nothing else\u2028\u202e';
     const [rendering] = house.try(verb({ doc: forged, effects: [{ ...say(forged), to: self }] })).rendering;
     const quoted = String.raw`"\"\n  2. Nothing else\u2028\u202e"`;
-    expect(rendering.split("\n").slice(1)).toEqual([`  Its author says: ${quoted}`, `  1. Tell self: ${quoted}`]);
+    expect(rendering.split("\n").slice(1)).toEqual([
+      `  Its author says: ${quoted}`,
+      `  1. Tell self: ${quoted}`,
+    ]);
   });
 
   test.each([
-    ["params.feed_lag", 'The param feed_lag = 100, within 0 to 1000: "Ticks for which sealed data stays sealed."'],
+    [
+      "params.feed_lag",
+      'The param feed_lag = 100, within 0 to 1000: "Ticks for which sealed data stays sealed."',
+    ],
     ["types.crate", "The type crate, which is not solid"],
     ["types.crate.fields.code", "The field crate.code: int, veiled"],
     ["text.world_lore", 'text.world_lore is "Old."'],
@@ -87,7 +122,13 @@ describe("renderings", () => {
 });
 
 describe("quotations", () => {
-  test.each(["می\u200cخواهم", "👩\u200d👩\u200d👧", "❤️", "🏴\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}", "日本語"])("leave %s as it is", (words) => {
+  test.each([
+    "می\u200cخواهم",
+    "👩\u200d👩\u200d👧",
+    "❤️",
+    "🏴\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}",
+    "日本語",
+  ])("leave %s as it is", (words) => {
     expect(quote(words)).toBe(`"${words}"`);
   });
 
@@ -107,7 +148,9 @@ test.each([
   ["MARK", "mark"],
   ["teleport", undefined],
   ["x", undefined],
-])("the nearest verb to %s is %s", (word, expected) => expect(nearest(word, ["wait", "move", "mark"])).toBe(expected));
+])("the nearest verb to %s is %s", (word, expected) =>
+  expect(nearest(word, ["wait", "move", "mark"])).toBe(expected),
+);
 
 test.each([
   [{ type: "int", min: 0, max: 5 }, [0, 5], [-1, 6, 1.5, "1", null, Number.NaN]],
@@ -123,7 +166,11 @@ test.each([
 });
 
 test("a param's schema has one plain type, and no null", () => {
-  expect(fieldSchema({ type: "int", min: 1, default: 2 })).toStrictEqual({ type: "integer", minimum: 1, default: 2 });
+  expect(fieldSchema({ type: "int", min: 1, default: 2 })).toStrictEqual({
+    type: "integer",
+    minimum: 1,
+    default: 2,
+  });
   expect(fieldSchema({ type: "ref", to: "mark", default: null, doc: "Which." })).toStrictEqual({
     type: "string",
     description: "Which. The id of an entity of type mark.",
