@@ -37,8 +37,9 @@ export class Archive {
     } catch {
       throw new LogError(seq, "it is not UTF-8");
     }
-    const [record, surplus] = decodeRecords(text, seq);
-    if (record === undefined || surplus) throw new LogError(seq, "it is not one record");
+    const [record] = decodeRecords(text, seq);
+    const isWhole = record !== undefined && text.endsWith(record.sealed ?? record.open);
+    if (!isWhole) throw new LogError(seq, "its frame does not count its lines");
     return record;
   }
 
