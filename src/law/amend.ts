@@ -11,11 +11,12 @@ import { MOST_PROBLEMS, Site } from "./site.ts";
 /** Checks what a draft has become. A standing entry that no longer checks makes its author a dependant. */
 function review(draft: Draft, standing: Law | null) {
   const faults = new Map<string, Problem[]>();
-  const { law, minting } = examine(draft.entries, draft.version, (path) => {
+  const siteOf = (path: string) => {
     const problems: Problem[] = [];
     faults.set(path, problems);
     return draft.sites.get(path) ?? new Site(path, problems);
-  });
+  };
+  const { law, minting } = examine(draft.entries, draft.version, siteOf, standing);
   const dependants: Dependant[] = [];
   const breaches = breachesOf(law, standing, draft.circumstances.population);
   for (const [path, [fault]] of faults) {

@@ -5,6 +5,7 @@ import {
   type Catalog,
   COMMON_FIELDS,
   definitionOf,
+  type Param,
   READ_ONLY_FIELDS,
   readCatalog,
   rowsUnder,
@@ -12,13 +13,14 @@ import {
 import { CURRENCY, checkField, initialValue } from "./fields.ts";
 import type { Unit } from "./language/scope.ts";
 import type { Entries, Field, Hook, Law, Problem, Trigger, Verb } from "./law.ts";
+import { Memo } from "./memo.ts";
 import { type Params, REFEREE_PARAMS } from "./params.ts";
 import { Site } from "./site.ts";
 import { placeholdersOf } from "./text.ts";
 import { compileTrigger, HOOKS, type TriggerDefinition } from "./trigger.ts";
 import { compileVerb, type VerbDefinition } from "./verb.ts";
 
-export type Examination = {
+type Examination = {
   /** Fit to run only if nothing was reported. */
   readonly law: Law;
   /** The paths of the entries that could raise the total of `currency`. */
@@ -74,25 +76,36 @@ function noteMinting(path: string, { mints, paramsRead }: Unit, minting: Set<str
   for (const name of paramsRead) minting.add(`params.${name}`);
 }
 
-export function examine(entries: Entries, version: number, siteOf: SiteOf): Examination {
+export function examine(
+  entries: Entries,
+  version: number,
+  siteOf: SiteOf,
+  standing: Law | null,
+): Examination {
   const catalog = readCatalog(entries);
   const minting = new Set<string>();
   checkFields(entries, catalog, siteOf, minting);
 
+  const memo = new Memo(entries, standing);
   const verbs = new Map<string, Verb>();
   for (const [name, definition] of rowsUnder<VerbDefinition>(entries, "verbs.")) {
-    const { verb, unit } = compileVerb(definition, catalog, siteOf(`verbs.${name}`));
+    const path = `verbs.${name}`;
+    const { verb, unit } = memo.of(path, () => compileVerb(definition, catalog, siteOf(path)));
     verbs.set(name, verb);
-    noteMinting(`verbs.${name}`, unit, minting);
+    noteMinting(path, unit, minting);
   }
 
   const hooks = Object.keys(HOOKS).map((hook): [string, Trigger[]] => [hook, []]);
   const triggers = Object.fromEntries(hooks) as Record<Hook, Trigger[]>;
   const rows = rowsUnder<TriggerDefinition & { order: number }>(entries, "triggers.");
   for (const [id, definition] of rows.sort(([, a], [, b]) => a.order - b.order)) {
-    const { trigger, unit } = compileTrigger(definition, definition.since, catalog, siteOf(`triggers.${id}`));
-    triggers[definition.when].push(trigger);
-    noteMinting(`triggers.${id}`, unit, minting);
+    const path = `triggers.${id}`;
+    const { trigger, period, unit } = memo.of(path, () =>
+      compileTrigger(definition, definition.since, catalog, siteOf(path)),
+    );
+    const every = typeof period === "number" ? period : (catalog.params.get(period) as Param).value;
+    triggers[definition.when].push({ ...trigger, every });
+    noteMinting(path, unit, minting);
   }
   checkTexts(entries, catalog, siteOf);
 
@@ -107,13 +120,14 @@ export function examine(entries: Entries, version: number, siteOf: SiteOf): Exam
     triggers,
     text: (path) => (entries.get(`text.${path}`)?.value ?? null) as string | null,
   };
+  memo.keepFor(law);
   return { law, minting };
 }
 
 /** Compiles a registry that genesis or an amendment produced. Any other is a bug, and throws. */
 export function compileLaw(entries: Entries, version: number): Law {
   const problems: Problem[] = [];
-  const { law } = examine(entries, version, (path) => new Site(path, problems));
+  const { law } = examine(entries, version, (path) => new Site(path, problems), null);
   const [first] = problems;
   if (first) throw new Error(`The registry does not compile. ${first.path}: ${first.message}`);
   return law;

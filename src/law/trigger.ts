@@ -82,7 +82,12 @@ export const TRIGGER_KEYS = {
 
 export type TriggerDefinition = Static<TObject<typeof TRIGGER_KEYS>>;
 
-function readPeriod(every: Json = 1, { catalog: { params }, unit }: Scope, site: Site): number | undefined {
+/** The period, or the name of the param that holds it. */
+function readPeriod(
+  every: Json = 1,
+  { catalog: { params }, unit }: Scope,
+  site: Site,
+): number | string | undefined {
   if (typeof every === "number" && Number.isSafeInteger(every) && every >= 1) return every;
   const path = isObject(every) && Object.keys(every).length === 1 ? every.var : undefined;
   if (typeof path !== "string" || !path.startsWith("params.")) {
@@ -94,7 +99,7 @@ function readPeriod(every: Json = 1, { catalog: { params }, unit }: Scope, site:
   unit.paramsRead.add(name);
   // Judged by its bound, so that no later value of the param can break this law.
   return param.min >= 1
-    ? param.value
+    ? name
     : site.report(`\`${path}\` could be set below 1.`, "Use one whose `min` is 1 or more.");
 }
 
@@ -161,10 +166,10 @@ export function compileTrigger(definition: TriggerDefinition, since: number, cat
   const by = byTerm && needAgentOrNull(byTerm);
   const perform = compileEffects(definition.effects, scope, site.at("effects"));
   const only = definition.verbs ?? definition.types;
-  const trigger: Trigger = {
+  const period = readPeriod(definition.every, scope, site.at("every")) ?? 1;
+  const trigger: Omit<Trigger, "every"> = {
     id: definition.id,
     since,
-    every: readPeriod(definition.every, scope, site.at("every")) ?? 1,
     only: only ? new Set(only) : null,
     subjects: each ? (host) => each.list(openFrame(scope, host, NO_ARGS)) : null,
     run(host, bindings) {
@@ -182,7 +187,7 @@ export function compileTrigger(definition: TriggerDefinition, since: number, cat
       return true;
     },
   };
-  return { trigger, unit: scope.unit };
+  return { trigger, period, unit: scope.unit };
 }
 
 export function renderTrigger(definition: TriggerDefinition): string {

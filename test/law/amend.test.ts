@@ -126,6 +126,14 @@ describe("an amendment", () => {
     expect(house.law.triggers.arrive.map(({ id }) => id)).toEqual(["b", "a", "c"]);
   });
 
+  test("recompiles only the law that names what it changes", () => {
+    const house = after(CRATE, makeCrate());
+    const kept = (patch) =>
+      ["move", "try"].map((name) => house.try(patch).law.verbs.get(name) === house.law.verbs.get(name));
+    expect(kept([param("move_step_max", 9), resize("x", 70), verb({}, "other")])).toEqual([true, true]);
+    expect(kept(extend("crate", { more: INT }))).toEqual([true, false]);
+  });
+
   test("cannot take from a verb the args that a standing trigger reads", () => {
     const house = after(trigger("act", { verbs: ["mark"], effects: [say(v("args.text"))] }));
     expect(house.problems(verb({}, "mark"))).toEqual([expect.stringContaining("Proposal 1 depends")]);

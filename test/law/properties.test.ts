@@ -184,7 +184,7 @@ function live(history, afterEach = () => {}) {
   return house;
 }
 
-const RUNS = { seed: SEED, numRuns: Number(process.env.LAW_RUNS ?? 100) };
+const RUNS = { seed: SEED, numRuns: 100 };
 
 test("after any history the registry holds only law in force, survives a restart, and can be repaired", () => {
   const check = (house) => {
@@ -196,6 +196,15 @@ test("after any history the registry holds only law in force, survives a restart
     ]);
     expect(authors.filter((id) => id && !house.enactments.get(id).inForce)).toEqual([]);
     expect(house.problems(param("proposal_cost", 0))).toEqual([]);
+    // What an amendment carries over from the standing law, a fresh check must find no different.
+    const fresh = Object.assign(new Statehouse(compileLaw(law.entries, law.version)), {
+      enactments: house.enactments,
+    });
+    const probe = param("fresh", 3);
+    expect(house.try(probe).tier).toBe(fresh.try(probe).tier);
+    expect(law.triggers.tick.map(({ every }) => every)).toEqual(
+      fresh.law.triggers.tick.map(({ every }) => every),
+    );
   };
   fc.assert(
     fc.property(histories, (history) => {

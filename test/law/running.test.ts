@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ADA, at, BOB, failureOf, PlainHost } from "./plain-host.ts";
-import { CRATE, firstLaw, Statehouse, say, self, space, trigger, v, verb } from "./statehouse.ts";
+import { CRATE, firstLaw, param, Statehouse, say, self, space, trigger, v, verb } from "./statehouse.ts";
 
 /** Ada stands at x = 0, Bob at 1, and three crates at 5, 2 and 9. A fourth is placeless. */
 function hostUnder(...patches) {
@@ -369,6 +369,11 @@ describe("the core law", () => {
       "One move goes at most 4 cells on each axis.",
     );
     expect(host.read(ADA, "position")).toEqual(at(4, 4, 4));
+  });
+
+  test("a standing verb and trigger follow their amended params", () => {
+    const host = hostUnder(param("move_step_max", 9), param("drift_spawn_ticks", 2));
+    expect([act(host, { delta: at(9) }, "move"), host.law.triggers.tick[0].every]).toEqual([null, 2]);
   });
 
   test("a cell takes one mark, which may be four times as long in a cairn", () => {

@@ -11,7 +11,7 @@ import type { Field } from "../law.ts";
 import type { Site } from "../site.ts";
 import { idOf, type Ref, typeOfId, type Value } from "../values.ts";
 
-export type EffectContext = {
+type EffectContext = {
   readonly scope: Scope;
   readonly site: Site;
   /** Compiles the expression at these keys of the effect, and adds it to the effect's fuel. */

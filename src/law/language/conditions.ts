@@ -20,7 +20,7 @@ export const RequirementSchema = Closed({
 export const Requirements = (description: string) =>
   Type.Optional(Type.Array(Part("requirement"), { maxItems: 64, description }));
 
-export type Conditions = { let?: readonly Json[]; if?: Json; require?: readonly Json[] };
+type Conditions = { let?: readonly Json[]; if?: Json; require?: readonly Json[] };
 
 function compileRequirement(source: Json, scope: Scope, site: Site): Run<void> | undefined {
   const requirement = conform(RequirementSchema, source, site);

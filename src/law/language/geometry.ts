@@ -24,28 +24,28 @@ export const GEOMETRY: Operators = {
     signature: "place, vec → vec",
     doc: "Their sum, brought round any axis that wraps.",
     arity: [2, 2],
-    compile({ scope }, a, b) {
+    compile(_, a, b) {
       const [from, by] = [needPlace(a), needVec(b)];
-      return { type: VEC, run: (frame) => wrapped(scope.catalog.space, addVecs(from(frame), by(frame))) };
+      return { type: VEC, run: (frame) => wrapped(frame.host.law.space, addVecs(from(frame), by(frame))) };
     },
   },
   distance: {
     signature: "place, place → int",
     doc: "The largest difference on any axis.",
     arity: [2, 2],
-    compile({ scope }, a, b) {
+    compile(_, a, b) {
       const [from, to] = [needPlace(a), needPlace(b)];
-      return { type: INT, run: (frame) => whole(distance(scope.catalog.space, from(frame), to(frame))) };
+      return { type: INT, run: (frame) => whole(distance(frame.host.law.space, from(frame), to(frame))) };
     },
   },
   toward: {
     signature: "place, place, int? → vec",
     doc: "A step from the first toward the second, of at most that many cells (1) on each axis.",
     arity: [2, 3],
-    compile({ scope }, a, b, c?: Term) {
+    compile(_, a, b, c?: Term) {
       const [start, end, stride] = [needPlace(a), needPlace(b), c ? needCount(c) : () => 1];
-      const { axes } = scope.catalog.space;
       const run: Run = (frame) => {
+        const { axes } = frame.host.law.space;
         const [from, to, most] = [start(frame), end(frame), stride(frame)];
         const along = (axis: AxisName) =>
           whole(Math.max(-most, Math.min(most, wayAlong(axes[axis], from[axis], to[axis]))));

@@ -9,28 +9,31 @@ import { fail, type Term } from "./term.ts";
 import { describeType, INT, memberNames, refTo, type Type, typeOfField, typeOfMember } from "./types.ts";
 
 export type Reading = Pick<Term, "type" | "run" | "size" | "reach">;
-type Step = { readonly type: Type; readonly size: number; read(from: Datum, frame: Frame): Datum };
+type Step = { readonly type: Type; read(from: Datum, frame: Frame): Datum };
 
 const ANCHORS_PER_FUEL = 16;
 
-function constant(value: number): Reading {
-  return { type: INT, run: () => value, size: 1, reach: -1 };
+/** Params and sizes are looked up as law runs, so that amending one recompiles nothing. */
+function setting(run: Run): Reading {
+  return { type: INT, run, size: 1, reach: -1 };
 }
 
 /** The roots that hold named things rather than a value. */
 function namespace(root: string, { args, catalog, unit }: Scope) {
   if (root === "params") {
     const read = (name: string) => {
-      const param = catalog.params.get(name);
+      const path = `params.${name}`;
       unit.paramsRead.add(name);
-      return param && constant(param.value);
+      return catalog.params.has(name)
+        ? setting(({ host }) => host.law.entries.get(path)?.value as number)
+        : undefined;
     };
     return { names: catalog.params.keys(), read };
   }
   if (root === "space") {
     const read = (name: string) => {
       const axis = AXES.find((known) => known === name);
-      return axis && constant(catalog.space.axes[axis].size);
+      return axis && setting(({ host }) => host.law.space.axes[axis].size);
     };
     return { names: AXES, read };
   }
@@ -47,7 +50,7 @@ function namespace(root: string, { args, catalog, unit }: Scope) {
 /** Takes the first one or two of `steps`. */
 function readRoot(steps: string[], scope: Scope, site: Site): Reading | undefined {
   const root = steps.shift() ?? "";
-  if (root === "tick") return { type: INT, run: (frame) => frame.host.tick, size: 1, reach: -1 };
+  if (root === "tick") return setting(({ host }) => host.tick);
   const bound = scope.names.get(root);
   if (bound) {
     const { slot, type } = bound;
@@ -73,24 +76,21 @@ function stepInto(type: Type, name: string, { catalog }: Scope): Step | undefine
   if (name === "anchor") {
     const read = (from: Datum, { host }: Frame) => {
       const cell = (type.kind === "vec" ? from : host.read(from as Ref, "position")) as Vec | null;
-      const anchor = cell && anchorAt(catalog.space, cell);
+      host.burn(Math.ceil(host.law.space.anchors.length / ANCHORS_PER_FUEL));
+      const anchor = cell && anchorAt(host.law.space, cell);
       return anchor ? anchorId(anchor) : null;
     };
-    return {
-      type: refTo(ANCHOR),
-      size: 1 + Math.ceil(catalog.space.anchors.length / ANCHORS_PER_FUEL),
-      read,
-    };
+    return { type: refTo(ANCHOR), read };
   }
   if (type.kind === "vec") {
     const axis = AXES.find((known) => known === name);
-    return axis && { type: INT, size: 1, read: (from) => (from as Vec)[axis] };
+    return axis && { type: INT, read: (from) => (from as Vec)[axis] };
   }
   const member = typeOfMember(catalog, type, name);
   if (!member) return undefined;
-  if (name === "id") return { type: member, size: 1, read: (from) => idOf(from as Ref) };
-  if (name === "type") return { type: member, size: 1, read: (from) => typeOfId(idOf(from as Ref)) };
-  return { type: member, size: 1, read: (from, { host }) => host.read(from as Ref, name) };
+  if (name === "id") return { type: member, read: (from) => idOf(from as Ref) };
+  if (name === "type") return { type: member, read: (from) => typeOfId(idOf(from as Ref)) };
+  return { type: member, read: (from, { host }) => host.read(from as Ref, name) };
 }
 
 export const NARROW_HINT =
@@ -118,7 +118,7 @@ export function compilePath(path: string, scope: Scope, site: Site): Reading | u
     const from: Run = reading.run;
     const reason = `${walked} is null.`;
     const run: Run = (frame) => step.read(from(frame) ?? fail(reason), frame);
-    reading = { type: step.type, run, size: reading.size + step.size, reach: reading.reach };
+    reading = { type: step.type, run, size: reading.size + 1, reach: reading.reach };
     walked += `.${name}`;
   }
   return reading;

@@ -6,7 +6,7 @@ import type { Matches } from "./picks.ts";
 import type { Frame, Run } from "./scope.ts";
 import { need, needCount, needPlaceOrNull, sizeOf, type Term } from "./term.ts";
 
-export type Criteria = {
+type Criteria = {
   readonly type: string;
   /** The candidate's slot. A term that reaches only lower ones is the same for every candidate. */
   readonly slot: number;
