@@ -42,6 +42,9 @@ export type LogRecord = {
 /** What the first record is chained to. */
 export const NO_HASH = "0".repeat(64);
 
+/** With a page of records, a server says which is its newest, and its horizon (-1 before the first release). */
+export const HEAD_HEADERS = { seq: "agora-seq", horizon: "agora-horizon" } as const;
+
 export class LogError extends Error {
   constructor(
     readonly seq: number,

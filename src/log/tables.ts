@@ -15,3 +15,6 @@ export function isOpenTable(table: string): table is OpenTable {
 
 /** The key of the only row of `world`, and of `clock`. */
 export const ONLY = "now";
+
+/** The order in which a `stateHash` takes them. */
+export const TABLES: readonly Table[] = [...SEALED_TABLES, ...OPEN_TABLES];

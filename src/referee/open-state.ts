@@ -22,6 +22,9 @@ export function ballotKey(proposalId: number, identityId: string): string {
   return `${proposalId}/${identityId}`;
 }
 
+/** All that it takes to work out what has decayed. */
+export type When = Pick<OpenState, "law" | "clock">;
+
 const NO_BALLOTS: Tally = { for: 0, against: 0, abstain: 0 };
 
 export class OpenState {

@@ -2,19 +2,19 @@
 import type { JsonObject } from "../log/json.ts";
 import { decayed, whole } from "./decay.ts";
 import type { Draft } from "./draft.ts";
-import type { OpenState } from "./open-state.ts";
+import type { OpenState, When } from "./open-state.ts";
 import type { Identity, StandingKind } from "./rows.ts";
 
 export const STANDING_KINDS = ["fame", "notoriety"] as const;
 
 const MOST_MILLI = 1_000_000;
 
-function milliNow({ law, clock }: OpenState, identity: Identity, kind: StandingKind): number {
+function milliNow({ law, clock }: When, identity: Identity, kind: StandingKind): number {
   const milli = kind === "fame" ? identity.fameMilli : identity.notorietyMilli;
   return milli && decayed(milli, law.params[`${kind}_decay_permille`], clock.tick - identity.standingTick);
 }
 
-export function standingOf(state: OpenState, identity: Identity, kind: StandingKind): number {
+export function standingOf(state: When, identity: Identity, kind: StandingKind): number {
   return whole(milliNow(state, identity, kind));
 }
 

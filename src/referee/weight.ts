@@ -1,11 +1,11 @@
 /** Voting weight. It comes from presence alone, never from wealth or standing. */
 import { LIMITS } from "../law/limits.ts";
 import { decayed, whole } from "./decay.ts";
-import type { OpenState } from "./open-state.ts";
+import type { OpenState, When } from "./open-state.ts";
 import type { Identity } from "./rows.ts";
 
 /** In thousandths, after the ticks that it has missed. The open tick is not missed yet. */
-export function weightMilliNow({ law, clock }: OpenState, { weightMilli, lastPresent }: Identity): number {
+export function weightMilliNow({ law, clock }: When, { weightMilli, lastPresent }: Identity): number {
   const absent = Math.max(0, clock.tick - lastPresent - 1);
   return Math.min(
     law.params.weight_cap * 1000,
@@ -13,7 +13,7 @@ export function weightMilliNow({ law, clock }: OpenState, { weightMilli, lastPre
   );
 }
 
-export function weightOf(state: OpenState, identity: Identity): number {
+export function weightOf(state: When, identity: Identity): number {
   return identity.name === null ? 0 : whole(weightMilliNow(state, identity));
 }
 

@@ -13,6 +13,8 @@ export const SEGMENTS_FOLDER = "segments";
 /** A segment ends with the tick that brings it to either of these. */
 const SEGMENT_TICKS = 128;
 const SEGMENT_CHARACTERS = 8 * 1024 * 1024;
+/** Past this, a sealed part is too large to hash again for every stranger. */
+const LARGE_CHARACTERS = 4096;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
@@ -25,6 +27,15 @@ export class Archive {
 
   put(record: LogRecord): void {
     this.db.records.putSync(record.seq, encodeRecord(record));
+    if (record.sealed !== null && record.sealed.length > LARGE_CHARACTERS)
+      this.db.meta.putSync(["withheld", record.seq], encodeRecord({ ...record, sealed: null }));
+  }
+
+  /** A recent record without its sealed part. It takes no longer for a huge part than for a small one. */
+  withheld(seq: number): string | undefined {
+    const kept = this.db.meta.get(["withheld", seq]) as string | undefined;
+    const record = kept === undefined ? this.recent(seq) : undefined;
+    return record ? encodeRecord({ ...record, sealed: null }) : kept;
   }
 
   /** A record that is not yet in a segment. */
@@ -52,10 +63,14 @@ export class Archive {
   }
 
   /** Every record from `first` on, in runs. It follows a log that is growing, or being packed, to its end. */
-  async *runsFrom(first: number, runSize = SEGMENT_CHARACTERS): AsyncGenerator<LogRecord[]> {
-    for (let seq = first; ; ) {
+  async *runsFrom(
+    first: number,
+    runSize = SEGMENT_CHARACTERS,
+    last = Number.POSITIVE_INFINITY,
+  ): AsyncGenerator<LogRecord[]> {
+    for (let seq = first; seq <= last; ) {
       const segment = this.segmentHolding(seq);
-      const run = segment ? await this.unpack(segment, seq) : this.recentRun(seq, runSize);
+      const run = segment ? await this.unpack(segment, seq) : this.recentRun(seq, runSize, last);
       if (run.length === 0) return;
       yield run;
       seq += run.length;
@@ -118,6 +133,8 @@ export class Archive {
       db.segments.putSync(number, info);
       // The last record stays until the next segment: start-up may need its mail.
       for (let seq = firstSeq - 1; seq < lastSeq; seq++) db.records.removeSync(seq);
+      const withheld = db.meta.getKeys({ start: ["withheld"], end: ["withheld", lastSeq + 1] });
+      for (const key of [...withheld]) db.meta.removeSync(key);
       for (let tick = firstTick; tick <= lastTick; tick++) db.meta.removeSync(["size", tick]);
     });
     return true;
@@ -163,9 +180,9 @@ export class Archive {
     return [...decodeRecords(text, segment.firstSeq)].slice(from - segment.firstSeq);
   }
 
-  private recentRun(from: number, size: number): LogRecord[] {
+  private recentRun(from: number, size: number, last: number): LogRecord[] {
     const run: LogRecord[] = [];
-    for (let characters = 0; characters < size; ) {
+    for (let characters = 0; characters < size && from + run.length <= last; ) {
       const record = this.recent(from + run.length);
       if (record === undefined) break;
       run.push(record);

@@ -41,6 +41,9 @@ export function publicHandle(store: Store): PublicView {
     get seq() {
       return store.head.seq;
     },
+    get packedSeq() {
+      return archive.lastSegment?.lastSeq ?? -1;
+    },
     get checkpoint() {
       return store.head.checkpoint as Checkpoint;
     },
@@ -63,15 +66,24 @@ export function publicHandle(store: Store): PublicView {
       Array.from(db.segments.getRange({ start: after + 1, limit }), ({ value }) => value),
     segment: (number) => db.segments.get(number),
     segmentBytes: (segment) => archive.segmentBytes(segment),
-    async log(after, size) {
-      const { seq } = store.head;
-      const released = horizon();
+    async log(after, size, through = Number.POSITIVE_INFINITY) {
+      const last = Math.min(through, store.head.seq);
+      const released = Math.min(last, db.ticks.get(horizon())?.checkpoint.seq ?? -1);
       let text = "";
-      for await (const run of archive.runsFrom(after + 1, size)) {
+      let seq = after;
+      for await (const run of seq < released ? archive.runsFrom(seq + 1, size, released) : []) {
         for (const record of run) {
-          if (record.seq > seq || text.length >= size) return text;
-          text += encodeRecord(record.tick <= released ? record : { ...record, sealed: null });
+          if (seq === released || text.length >= size) break;
+          text += encodeRecord(record);
+          seq++;
         }
+        if (text.length >= size) return text;
+      }
+      while (seq < last && text.length < size) {
+        const withheld = archive.withheld(++seq);
+        // It was released and packed while this page was being read.
+        if (withheld === undefined) break;
+        text += withheld;
       }
       return text;
     },

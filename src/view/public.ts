@@ -80,6 +80,8 @@ export interface PublicView {
   readonly cursor: number;
   /** The number of the newest record. */
   readonly seq: number;
+  /** The number of the last record in a segment, or -1. */
+  readonly packedSeq: number;
   readonly checkpoint: Checkpoint;
 
   events(query: EventQuery): EventPage;
@@ -97,7 +99,7 @@ export interface PublicView {
   /** The gzip file. Throws, naming it, if it is missing or damaged. */
   segmentBytes(segment: SegmentInfo): Promise<Uint8Array>;
   /** Whole records after `seq`, encoded, up to about `size` characters. Unreleased ones carry only their seal. */
-  log(after: number, size: number): Promise<string>;
+  log(after: number, size: number, through?: number): Promise<string>;
 
   /** Calls back after each commit, with the events that it made public. Returns how to stop. */
   subscribe(listener: (events: readonly EventLine[]) => void): () => void;
