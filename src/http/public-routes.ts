@@ -96,10 +96,11 @@ export async function publicRoutes(app: FastifyInstance, view: PublicView, site:
   app.setNotFoundHandler(({ method, url }, reply) =>
     refuse(reply, 404, `There is no ${method} ${excerpt(url)}. /openapi.json lists the routes.`),
   );
-  app.setErrorHandler<FastifyError>(({ statusCode = 500, message }, { routeOptions }, reply) => {
+  app.setErrorHandler<FastifyError>((err, req, reply) => {
+    const { statusCode = 500, message } = err;
     if (statusCode < 500) return refuse(reply, statusCode, message);
-    console.error(`agora: GET ${routeOptions.url} failed: ${message}`);
-    return refuse(reply, 500, "The server could not answer. Its operator has been told why.");
+    req.log.error({ req, err }, "a request failed");
+    return refuse(reply, 500, "The server could not answer.");
   });
 
   const hub = new Hub(view);
@@ -120,22 +121,21 @@ export async function publicRoutes(app: FastifyInstance, view: PublicView, site:
     for (const url of definition.urls) {
       const { schema, names } = schemaOf(definition, url);
       const exposeHeadRoute = definition.media !== EVENT_STREAM;
-      app.get<{ Params: object; Querystring: object }>(
-        url,
-        { schema, exposeHeadRoute },
-        async (request, reply) => {
-          // A misspelt filter would otherwise give an answer that looks right.
-          const unknown = Object.keys(request.query).find((name) => !names.includes(name));
-          if (unknown !== undefined)
-            return refuse(
-              reply,
-              400,
-              `${url} has no parameter ${excerpt(unknown)}. It takes: ${names.join(", ") || "none"}.`,
-            );
-          reply.header("cache-control", "no-cache");
-          return definition.answer({ view, site, request, reply }, { ...request.query, ...request.params });
-        },
-      );
+      app.get(url, { schema, exposeHeadRoute }, async (request, reply) => {
+        // A misspelt filter would otherwise give an answer that looks right.
+        const unknown = Object.keys(request.query as object).find((name) => !names.includes(name));
+        if (unknown !== undefined)
+          return refuse(
+            reply,
+            400,
+            `${url} has no parameter ${excerpt(unknown)}. It takes: ${names.join(", ") || "none"}.`,
+          );
+        reply.header("cache-control", "no-cache");
+        return definition.answer(
+          { view, site, request, reply },
+          Object.assign({}, request.query, request.params),
+        );
+      });
     }
   }
 }

@@ -18,6 +18,7 @@ export type Moment = When & {
     readonly spatialTick: number | null;
     readonly seq: number;
     readonly cursor: number;
+    readonly spatialCursor: number;
   };
   /** A table's rows in key order, in runs that are each quick to read. */
   runs(table: Table): Iterable<RowText[]>;
@@ -54,6 +55,18 @@ export function* filedRuns(view: PublicView, table: Table, tick: number | null, 
   }
 }
 
+/** The id of the last spatial event up to a tick. They are released in order of tick, so halving finds it. */
+function spatialCursor(view: PublicView, tick: number | null): number {
+  let found = 0;
+  for (let high = view.cursor; tick !== null && found < high; ) {
+    const middle = Math.floor((found + high) / 2);
+    const [next] = view.events({ class: "spatial", cursor: middle, limit: 1 }).events;
+    if (next && JSON.parse(next.json).tick <= tick) found = next.id;
+    else high = middle;
+  }
+  return found;
+}
+
 export function liveMoment(view: PublicView): Moment {
   const { state, seq, cursor } = view;
   const { law, clock } = state;
@@ -63,7 +76,7 @@ export function liveMoment(view: PublicView): Moment {
   return {
     law,
     clock,
-    head: { tick, horizon, spatialTick: horizon, seq, cursor },
+    head: { tick, horizon, spatialTick: horizon, seq, cursor, spatialCursor: spatialCursor(view, horizon) },
     runs: (table) =>
       isOpenTable(table) ? inRuns(rowTexts(open.get(table) ?? new Map())) : filedRuns(view, table, horizon),
   };
@@ -80,7 +93,7 @@ export function pastMoment(
   return {
     law: view.lawAt(tick),
     clock: JSON.parse(view.row("clock", ONLY, tick) as string),
-    head: { tick, horizon, spatialTick, seq, cursor },
+    head: { tick, horizon, spatialTick, seq, cursor, spatialCursor: spatialCursor(view, spatialTick) },
     runs: (table) => filedRuns(view, table, isOpenTable(table) ? tick : spatialTick),
   };
 }

@@ -1,6 +1,6 @@
 /** Pages of public events. They go out as they are stored, unparsed. */
 import Type, { type Static, type TObject } from "typebox";
-import type { EventClass, EventQuery } from "../../view/public.ts";
+import { EVENT_CLASSES, type EventClass, type EventQuery } from "../../view/public.ts";
 import { JSON_TYPE, limit, PAGE_CHARACTERS, refuse, route, when, whole, words } from "./route.ts";
 import { oneOf } from "./shapes.ts";
 
@@ -25,6 +25,8 @@ function eventsRoute(urls: readonly string[], summary: string, eventClass?: Even
     input: {
       ...eventPaging,
       types: Type.Optional(words(`Up to ${TYPES_MOST} event types, with commas.`, 1024)),
+      class: Type.Optional(oneOf(eventClass ? [eventClass] : EVENT_CLASSES)),
+      record: Type.Optional(Type.Boolean({ description: "Only the items of the Record." })),
       actor: Type.Optional(words("An identity's id or name, `steward` or `arbiter`.")),
       entity: Type.Optional(words("Only events that wrote this entity.")),
       proposal: Type.Optional(whole("Only events about this proposal.", 1)),
@@ -39,7 +41,8 @@ function eventsRoute(urls: readonly string[], summary: string, eventClass?: Even
       const idOf = (given: string | undefined) => given && (view.state.identity(given)?.id ?? given);
       const { events, next, more } = view.events({
         ...eventQuery(input),
-        class: eventClass,
+        class: eventClass ?? input.class,
+        record: input.record,
         types,
         proposal,
         actor: idOf(input.actor),

@@ -40,7 +40,7 @@ export function drawMap({
       square(centre, ANCHOR_REACH, `fill="${COLOURS.anchor}" fill-opacity="0.35"`, `${name ?? id} (${kind})`),
     ),
     ...entities.map(({ id, position }) => cell(position, COLOURS.other, id)),
-    ...marks.map(({ position, fields }) => cell(position, COLOURS.mark, String(fields.text))),
+    ...marks.map(({ position, fields }) => cell(position, COLOURS.mark, Object.values(fields).join(" "))),
     ...bodies.map(({ id, name, position }) => cell(position, COLOURS.body, name ?? id)),
     "</svg>\n",
   ].join("\n");

@@ -7,7 +7,6 @@ import { conform } from "../../referee/conform.ts";
 import { showAnchor } from "../../view/narration.ts";
 import type { PublicView } from "../../view/public.ts";
 import { filedRuns } from "../../view/snapshot.ts";
-import { MARK } from "../../view/surroundings.ts";
 import { drawMap } from "./map-drawing.ts";
 import { limit, PAGE_CHARACTERS, route, when, whole } from "./route.ts";
 import type { Answer } from "./shapes.ts";
@@ -48,6 +47,7 @@ async function map(view: PublicView, input: Input): Promise<Answer<"map">> {
   const { law } = state;
   const { axes, anchors } = law.space;
   const { z, t = Number.POSITIVE_INFINITY } = input;
+  const markType = law.text("observe.mark");
   const now = when(view);
   const spatialTick = now.horizon === null ? null : Math.min(t, now.horizon);
   const { found, more } = await entitiesAt(view, spatialTick, input);
@@ -62,8 +62,8 @@ async function map(view: PublicView, input: Input): Promise<Answer<"map">> {
     bodies: found
       .filter(({ type }) => type === AGENT)
       .map((body) => ({ ...body, name: state.identity(body.id)?.name ?? null })),
-    marks: found.filter(({ type }) => type === MARK),
-    entities: found.filter(({ type }) => type !== AGENT && type !== MARK),
+    marks: found.filter(({ type }) => type === markType),
+    entities: found.filter(({ type }) => type !== AGENT && type !== markType),
     next: found.at(-1)?.id ?? null,
     more,
   };

@@ -6,14 +6,15 @@ import { ONLY } from "../../log/tables.ts";
 import type { Clock } from "../../referee/rows.ts";
 import { weightOf } from "../../referee/weight.ts";
 import type { EventLine, PublicView, TickInfo } from "../../view/public.ts";
-import { limit, refuse, route, when, whole, words } from "./route.ts";
+import { limit, refuse, route, type Visit, when, whole, words } from "./route.ts";
 import type { Answer } from "./shapes.ts";
 
 const WEIGHED_MOST = 16;
 
-function pulse(view: PublicView): Answer<"pulse"> {
-  const { state, seq, cursor } = view;
+function pulse({ view, site, request }: Visit): Answer<"pulse"> {
+  const { state, seq, packedSeq, cursor } = view;
   const { clock, law } = state;
+  const mcp = request.server.hasRoute({ method: "POST", url: "/mcp" });
   return {
     ...when(view),
     world: state.world.id,
@@ -27,9 +28,11 @@ function pulse(view: PublicView): Answer<"pulse"> {
     haltReason: clock.halt,
     ended: clock.ended,
     closedAt: clock.at,
-    tickSeconds: law.params.tick_seconds,
+    mcp,
+    tickMs: mcp ? (site.tickMs ?? law.params.tick_seconds * 1000) : null,
     feedLag: law.params.feed_lag,
     seq,
+    packedSeq,
     cursor,
   };
 }
@@ -42,6 +45,8 @@ const GAUGES: Readonly<Record<string, readonly [help: string, read: (now: Answer
   present: ["Identities present in this tick.", (now) => now.present],
   docket_depth: ["Proposals open to a vote.", (now) => now.docketDepth],
   halted: ["1 during a halt.", (now) => Number(now.halted)],
+  ended: ["1 once the world has been closed.", (now) => Number(now.ended)],
+  packed_records: ["Records that are in segments.", (now) => now.packedSeq + 1],
   registry_version: ["The version of the law.", (now) => now.version],
   records: ["Records in the log.", (now) => now.seq + 1],
   public_events: ["Events that are public.", (now) => now.cursor],
@@ -96,18 +101,19 @@ export const pulseRoutes = [
     urls: ["/pulse"],
     summary: "The world at a glance",
     shape: "pulse",
-    answer: ({ view }) => pulse(view),
+    answer: pulse,
   }),
   route({
     urls: ["/metrics"],
     summary: "The pulse, as Prometheus text if `Accept` asks for that",
     shape: "pulse",
     media: "text/plain",
-    async answer({ view, request, reply }) {
+    async answer(visit) {
+      const { request, reply } = visit;
       reply.header("vary", "accept");
       const first = /application\/json|text\/plain|openmetrics-text/.exec(request.headers.accept ?? "")?.[0];
-      if (first === undefined || first === "application/json") return pulse(view);
-      const registry = prometheus(pulse(view));
+      if (first === undefined || first === "application/json") return pulse(visit);
+      const registry = prometheus(pulse(visit));
       return reply.type(registry.contentType).send(await registry.metrics());
     },
   }),

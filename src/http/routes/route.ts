@@ -2,12 +2,13 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import Type, { type Static, type TObject, type TProperties } from "typebox";
 import type { PublicView } from "../../view/public.ts";
+import type { TickerOptions } from "../../world/ticker.ts";
 import type { Site } from "../site.ts";
 import type { Answer, ShapeName } from "./shapes.ts";
 
 export type Visit = {
   readonly view: PublicView;
-  readonly site: Site;
+  readonly site: Site & Pick<TickerOptions, "tickMs">;
   readonly request: FastifyRequest;
   readonly reply: FastifyReply;
 };

@@ -111,6 +111,7 @@ const moment = {
   spatialTick,
   seq: int("The last record that it reflects."),
   cursor: int("Subscribe after this event id."),
+  spatialCursor: int("The last spatial event that the entities reflect, or 0."),
   stateHash: text("What a fold of the log gives."),
 };
 
@@ -129,9 +130,11 @@ export const SHAPES = {
     haltReason: orNull(text()),
     ended: flag(),
     closedAt: int("When the last tick closed, in milliseconds since 1970."),
-    tickSeconds: int(),
+    mcp: flag("False on a mirror, where nobody can act."),
+    tickMs: orNull(int("How long a tick lasts. A mirror does not know.")),
     feedLag: int(),
     seq: int("The newest record."),
+    packedSeq: int("The last record in a segment, or -1."),
     cursor: int("The newest public event."),
   }),
   ticks: timed({
@@ -149,7 +152,11 @@ export const SHAPES = {
       }),
     ),
   }),
-  rules: timed({ version: int(), registry: Registry }),
+  rules: timed({
+    version: int(),
+    registry: Registry,
+    renderings: Type.Optional(object<Record<string, string>>("Each entry in plain text, by path.")),
+  }),
   enactments: timed({
     enactments: list(
       Type.Object({
