@@ -11,6 +11,7 @@ type Entry = readonly [summary: string, load: () => Promise<Command>];
 const COMMANDS: Record<string, Entry> = {
   serve: ["serve a world, creating it if need be", async () => (await import("./serve.ts")).serveCommand],
   init: ["create a world", async () => (await import("./init.ts")).initCommand],
+  mcp: ["connect a stdio MCP host to a world", async () => (await import("./mcp.ts")).mcpCommand],
   verify: ["fold and audit a world's log", async () => (await import("./verify.ts")).verifyCommand],
 };
 

@@ -3,6 +3,7 @@ import type { Service } from "../mcp/tool.ts";
 import type { PublicView } from "../view/public.ts";
 import { logging } from "./logging.ts";
 import { mcpRoute } from "./mcp-route.ts";
+import { onboardingRoutes } from "./onboarding.ts";
 import { publicRoutes } from "./public-routes.ts";
 import type { Site } from "./site.ts";
 
@@ -13,5 +14,6 @@ export function createApp(view: PublicView, service: Service | null, site: Site)
   const app = Fastify({ ...logging(site.logLevel), trustProxy });
   app.register(async (scope) => publicRoutes(scope, view, site));
   if (service) app.register(async (scope) => mcpRoute(scope, service, site));
+  if (service) app.register(async (scope) => onboardingRoutes(scope, site));
   return app;
 }

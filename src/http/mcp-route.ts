@@ -11,7 +11,8 @@ import { checkCaller, originOf, type Site } from "./site.ts";
 const BODY_BYTES = 1 << 20;
 const JSON_TYPE = "application/json";
 const ONLY_JSON = `Send the request with Content-Type: ${JSON_TYPE}.`;
-const BEARER = /^Bearer +(\S.*)$/i;
+/** A token pasted without its scheme still counts, or its owner would be invited to register again. */
+const BEARER = /^(?:Bearer +|(?=agora_))(\S.*)$/i;
 
 function turnAway(reply: FastifyReply, status: number, message: string): void {
   reply

@@ -14,7 +14,7 @@ const PROBLEMS_MOST = 16;
 const validators = new WeakMap<TObject, Validator>();
 
 /** Some hosts send every value as a string. Parses one, once, unless that would lose something. */
-export function unstring(value: unknown): unknown {
+function unstring(value: unknown): unknown {
   if (typeof value !== "string") return value;
   try {
     const parsed = JSON.parse(value);
@@ -48,16 +48,33 @@ function loneSurrogate(text: string): string | undefined {
     : "A text holds half of a surrogate pair, which is not valid Unicode.";
 }
 
-/** Null is absent, and so is an empty string, except as somebody's words. */
-function tidy(schema: TObject, given: JsonObject): JsonObject {
-  const entries = Object.entries(given).flatMap(([key, raw]) => {
-    const property = own(schema.properties, key) as { type?: string } | undefined;
-    const value = property === undefined || property.type === "string" ? raw : unstring(raw);
-    const absent =
-      value === null || value === undefined || (value === "" && property !== undefined && key !== "text");
-    return absent ? [] : [[key, value] as const];
-  });
-  return Object.fromEntries(entries) as JsonObject;
+/** As much of a JSON schema as says where a string is not wanted. */
+export type Shape = {
+  readonly type?: unknown;
+  readonly properties?: Readonly<Record<string, Shape>>;
+  readonly items?: Shape;
+};
+
+/** A host may fill in every property with a blank. An empty `text` is kept, as somebody's words. */
+function isBlank(key: string, value: unknown, shape: Shape | undefined): boolean {
+  if (value === null || value === undefined) return true;
+  if (shape === undefined) return false;
+  return value === "" ? key !== "text" : shape.type === "array" && Array.isArray(value) && value.length === 0;
+}
+
+/** Parses strings where the schema wants none, and drops blanks. It stops where the schema does, as at a patch. */
+export function tidy(shape: Shape, raw: unknown): unknown {
+  const { type, properties, items } = shape;
+  const value = type === "string" ? raw : unstring(raw);
+  if (items && Array.isArray(value)) return value.map((item) => tidy(items, item));
+  if (!properties || !isObject(value)) return value;
+  const entries: [string, unknown][] = [];
+  for (const key in value) {
+    const property = own(properties, key);
+    const part = property ? tidy(property, value[key]) : value[key];
+    if (!isBlank(key, part, property)) entries.push([key, part]);
+  }
+  return Object.fromEntries(entries);
 }
 
 function problemsWith(schema: TObject, validator: Validator, args: JsonObject): Problem[] {
@@ -80,9 +97,16 @@ function problemsWith(schema: TObject, validator: Validator, args: JsonObject): 
         return { path: under(key), message: "There is no such argument.", hint };
       });
     }
-    const message =
-      error.keyword === "enum" ? `must be one of ${error.params.allowedValues.join(", ")}` : error.message;
-    return [{ path, message: `It ${message}.` }];
+    if (error.keyword !== "enum") return [{ path, message: `It ${error.message}.` }];
+    const allowed = error.params.allowedValues as string[];
+    const meant = typeof args[path] === "string" ? nearest(args[path], allowed) : undefined;
+    return [
+      {
+        path,
+        message: `It must be one of ${allowed.join(", ")}.`,
+        hint: meant && `Did you mean \`${meant}\`?`,
+      },
+    ];
   });
   return problems.length > 0
     ? problems.slice(0, PROBLEMS_MOST)
@@ -90,9 +114,8 @@ function problemsWith(schema: TObject, validator: Validator, args: JsonObject): 
 }
 
 export function parseArguments(schema: TObject, raw: unknown): { args: JsonObject } | Refusal {
-  const given = unstring(raw) ?? {};
-  if (!isObject(given)) return refuse("bad_arguments", "`arguments` must be an object.");
-  const args = tidy(schema, given);
+  const args = tidy(schema as Shape, raw === "" ? null : raw) ?? {};
+  if (!isObject(args)) return refuse("bad_arguments", "`arguments` must be an object.");
   const malformed = checkTexts(args);
   if (malformed) return malformed;
   let validator = validators.get(schema);

@@ -103,11 +103,3 @@ export async function callTool(
   if (committing) await committing;
   return outcome;
 }
-
-/** The outcome as MCP carries it. The text is the same JSON, so each is complete on its own. */
-export function toolResult(outcome: Outcome) {
-  const content = [{ type: "text" as const, text: JSON.stringify(outcome) }];
-  return outcome.ok
-    ? { content, structuredContent: outcome }
-    : { content, structuredContent: outcome, isError: true };
-}

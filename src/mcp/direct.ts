@@ -12,7 +12,8 @@ import {
 import { LRUCache } from "lru-cache";
 import { isObject } from "../log/json.ts";
 import type { Fields, Inbound } from "./inbound.ts";
-import { canFillForms, MODERN_VERSION, SERVER_INFO } from "./server.ts";
+import { MODERN_VERSION, SERVER_INFO } from "./protocol.ts";
+import { canFillForms } from "./server.ts";
 import type { Outcome } from "./tool.ts";
 
 /** How a plain call is to be answered. `trailer` is what its era adds to a result. */

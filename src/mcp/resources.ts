@@ -7,13 +7,10 @@ import { unread } from "../view/inbox.ts";
 import { authenticate } from "../world/accounts.ts";
 import { callTool } from "./call.ts";
 import { readGuide, SKILLS, skillFile } from "./guides.ts";
+import { CHANGES_URI, DOCKET_URI, RULES_URI } from "./protocol.ts";
 import type { Envelope, Service, Tool } from "./tool.ts";
 import { docket } from "./tools/docket.ts";
 import { rules } from "./tools/rules.ts";
-
-export const RULES_URI = "agora://rules";
-export const DOCKET_URI = "agora://docket";
-export const CHANGES_URI = "agora://me/changes";
 
 type Resource = {
   readonly uri: string;

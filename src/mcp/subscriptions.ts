@@ -6,7 +6,8 @@ import { unread } from "../view/inbox.ts";
 import type { MailPlace } from "../view/mail.ts";
 import type { EventLine } from "../view/public.ts";
 import { Seats, slowDown } from "./limits.ts";
-import { CHANGES_URI, DOCKET_URI, ownerOf, RULES_URI } from "./resources.ts";
+import { CHANGES_URI, DOCKET_URI, RULES_URI } from "./protocol.ts";
+import { ownerOf } from "./resources.ts";
 import type { Envelope, Service } from "./tool.ts";
 
 /** Commits within this time make one notification, which bounds the work in a busy world. */

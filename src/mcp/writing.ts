@@ -28,7 +28,9 @@ export function runWriting(tool: Tool, call: Call, args: JsonObject): Outcome {
   const { world, caller } = call;
   const { sessionToken: _token, await: _await, idempotencyKey, expectedVersion, ...content } = args;
   const key =
-    idempotencyKey === undefined || args.dryRun ? null : `retry/${caller}/${blake3(String(idempotencyKey))}`;
+    idempotencyKey === undefined || args.dryRun || args.trial !== undefined
+      ? null
+      : `retry/${caller}/${blake3(String(idempotencyKey))}`;
   const digest = key === null ? "" : digestOf(tool, content);
   const first = key === null ? undefined : world.store.vault.get<Remembered>(key);
   if (first?.digest === digest) return first.answer;

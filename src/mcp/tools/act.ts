@@ -1,6 +1,6 @@
 import Type, { type Static } from "typebox";
 import { fieldSchema } from "../../law/fields.ts";
-import type { Field, Law } from "../../law/law.ts";
+import type { Law } from "../../law/law.ts";
 import { LIMITS } from "../../law/limits.ts";
 import { isObject, type JsonObject } from "../../log/json.ts";
 import type { Step } from "../../referee/admission.ts";
@@ -8,14 +8,13 @@ import { isRefusal, type Refusal, refuse } from "../../referee/refusal.ts";
 import { type Stepped, step } from "../../referee/step.ts";
 import { turnOf } from "../../referee/turn.ts";
 import { receipt } from "../../view/inbox.ts";
-import { abridge, fill, RESULT_BYTES } from "../../view/size.ts";
-import { checkTexts, unstring } from "../arguments.ts";
+import { abridge, RESULT_BYTES } from "../../view/size.ts";
+import { checkTexts, type Shape, tidy } from "../arguments.ts";
 import { flag, text, writing } from "../schema.ts";
 import { type Answer, type Call, defineTool, type Outcome } from "../tool.ts";
 import { awaitClose, mailDelivered } from "../waiting.ts";
 import { checkForCredentials } from "../writing.ts";
-
-const DESCRIBED_VERBS_BYTES = 1200;
+import { listVerbs, paramSchemas } from "./act-schema.ts";
 
 const open = (description: string) => Type.Object({}, { additionalProperties: true, description });
 
@@ -49,36 +48,14 @@ const input = writing(
 
 type Args = Static<typeof input>;
 
-/** Params of every verb, typed. A name that two verbs declare differently is left open, to go in `args`. */
-function paramSchemas(law: Law): JsonObject {
-  const uses = new Map<string, { verbs: string[]; fields: Field[] }>();
-  for (const verb of law.verbs.values()) {
-    for (const [name, field] of verb.params) {
-      const use = uses.get(name) ?? { verbs: [], fields: [] };
-      uses.set(name, { verbs: [...use.verbs, verb.name], fields: [...use.fields, field] });
-    }
-  }
-  const schemas = [...uses].flatMap(([name, { verbs, fields }]) => {
-    const [first, ...others] = fields.map(fieldSchema) as [JsonObject, ...JsonObject[]];
-    const description = `For ${verbs.slice(0, 8).join(", ")}.`;
-    if (others.length === 0)
-      return [[name, { ...first, description: `${description} ${first.description ?? ""}`.trim() }]];
-    const { type, properties, required } = first;
-    return others.every((other) => other.type === type)
-      ? [[name, { type, properties, required, description }]]
-      : [];
-  });
-  return Object.fromEntries(schemas);
-}
-
 /** Gathers a verb's params from beside it and from `args`, and parses those that a host sent as strings. */
 function toStep(law: Law, verb: string, flat: object, args: object | undefined): Step {
   const declared = law.verbs.get(verb)?.params;
   const entries = Object.entries({ ...flat, ...args }).flatMap(([name, value]) => {
-    const type = declared?.get(name)?.type;
+    const field = declared?.get(name);
+    const tidied = field === undefined ? value : tidy(fieldSchema(field) as Shape, value);
     // A host may fill in every property of the schema, other verbs' too, with blanks.
-    if (value === null || (value === "" && type !== "string")) return [];
-    return [[name, type === undefined || type === "string" || type === "ref" ? value : unstring(value)]];
+    return tidied === null || (tidied === "" && field?.type !== "string") ? [] : [[name, tidied]];
   });
   return { verb, args: Object.fromEntries(entries) };
 }
@@ -148,6 +125,7 @@ function submit(call: Call, args: Args): Outcome {
     dryRun: args.dryRun,
     intentId: args.cancel,
     status,
+    tick: state.clock.tick,
     budgetRemaining: turnOf(state, identity).budget,
   };
 }
@@ -178,26 +156,19 @@ export const act = defineTool({
       properties: { ...input.properties, verb, ...paramSchemas(law) },
     } as unknown as JsonObject;
   },
-  description(law) {
-    const signatures = fill(
-      law.verbs.values(),
-      DESCRIBED_VERBS_BYTES,
-      ({ name, params }) => `${name}(${[...params.keys()].join(", ")})`,
-    );
-    const more = law.verbs.size > signatures.length ? `, and ${law.verbs.size - signatures.length} more` : "";
-    return (
-      "Queue a verb. It costs budget, and happens when the tick closes; an act that you can see is illegal is refused free. " +
-      "Get its outcome with await: true, from observe, or by inspecting its intentId. `rules` path verbs.<name> says what a verb does and costs. " +
-      `Verbs now: ${signatures.join(", ").slice(0, DESCRIBED_VERBS_BYTES)}${more}.`
-    );
-  },
+  description: (law) =>
+    "Queue a verb. It costs budget, and happens when the tick closes; an act that you can see is illegal is refused free. " +
+    "Get its outcome with await: true, from observe, or by inspecting its intentId. `rules` path verbs.<name> says what a verb does and costs. " +
+    `Verbs now: ${listVerbs(law)}.`,
   run: submit,
   follow(call, args, answer) {
     if (args.dryRun) return answer;
     const { world, ticker, caller } = call;
     // A retry may come after its tick has closed, and must not end the next one.
-    const isOpen = () =>
-      ((answer.resolvesAt as number | undefined) ?? Number.POSITIVE_INFINITY) > world.state.clock.tick;
+    const isOpen = () => {
+      const { tick } = world.state.clock;
+      return args.cancel === undefined ? answer.resolvesAt === tick + 1 : answer.tick === tick;
+    };
     if (args.done && isOpen()) ticker.finish(caller);
     if (!args.await || args.cancel !== undefined) return answer;
     const waited = isOpen() ? awaitClose(call) : mailDelivered(call);

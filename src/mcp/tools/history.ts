@@ -1,8 +1,12 @@
+import { excerpt } from "../../law/quote.ts";
+import type { Json } from "../../log/json.ts";
 import { refuse } from "../../referee/refusal.ts";
+import { ARBITER, STEWARD } from "../../referee/rows.ts";
 import { briefEvent } from "../../view/events.ts";
 import { catchUp } from "../../view/inbox.ts";
 import type { Note } from "../../view/mail.ts";
-import { abridge, fill, RESULT_BYTES } from "../../view/size.ts";
+import { abridge, bytesOf, fill, RESULT_BYTES } from "../../view/size.ts";
+import { didYouMeanName } from "../names.ts";
 import { optionalChoice, reading, text, whole } from "../schema.ts";
 import { defineTool } from "../tool.ts";
 import { mailDelivered } from "../waiting.ts";
@@ -10,6 +14,14 @@ import { mailDelivered } from "../waiting.ts";
 const DEFAULT_LIMIT = 50;
 /** A caller who names a limit has asked for more than a default result holds. */
 const ASKED_BYTES = 64 * 1024;
+
+const CUT = "This event is abridged, and … marks what was left out. Ask again with limit: 1 for more of it.";
+
+/** A page always has its first event, so that one alone can be too long. */
+function fitPage(events: readonly Json[], bytes: number) {
+  const isLong = events.length === 1 && bytesOf(events) > bytes;
+  return isLong ? { events: events.map((event) => abridge(event, bytes)), omitted: CUT } : { events };
+}
 
 export const history = defineTool({
   name: "history",
@@ -37,6 +49,8 @@ export const history = defineTool({
     const { state } = world.public;
     const idOf = (given: string | undefined) => given && (state.identity(given)?.id ?? given);
     const [actor, entity] = [idOf(filters.actor), idOf(filters.entity)];
+    const isKnown = actor === undefined || actor === ARBITER || actor === STEWARD || state.identity(actor);
+    const hint = isKnown ? undefined : `Nobody is called ${excerpt(actor)}.${didYouMeanName(state, actor)}`;
     const types = filters.type?.split(",").map((type) => type.trim());
     const paging = { cursor, descending: order === "desc", limit: limit ?? DEFAULT_LIMIT };
     const bytes = limit === undefined ? RESULT_BYTES : ASKED_BYTES;
@@ -51,21 +65,22 @@ export const history = defineTool({
         (proposal === undefined || note.data.proposalId === proposal) &&
         (entity === undefined || JSON.stringify(note.data).includes(JSON.stringify(entity)));
       await mailDelivered(call);
-      return { ok: true, ...catchUp(world.store.mailbox, reader, { ...paging, bytes, matches }) };
+      const page = catchUp(world.store.mailbox, reader, { ...paging, bytes, matches });
+      return { ok: true, tick: state.clock.tick, ...page, ...fitPage(page.events, bytes), hint };
     }
 
     const page = world.public.events({ ...paging, actor, entity, types, proposal });
     const events = fill(page.events, bytes, briefEvent);
     const cut = events.length < page.events.length;
     const { tick, horizon } = state.clock;
-    const shown = events.length === 1 ? events.map((event) => abridge(event, bytes)) : events;
     return {
       ok: true,
       tick,
       horizon,
-      events: shown,
+      ...fitPage(events, bytes),
       next: cut ? events.at(-1)?.id : page.next,
       more: cut || page.more,
+      hint,
     };
   },
 });

@@ -12,10 +12,14 @@ import { showIdentity } from "../../view/identities.ts";
 import { receipt } from "../../view/inbox.ts";
 import { describeEntity, showAnchor, wardenReply } from "../../view/narration.ts";
 import { detailProposal } from "../../view/proposals.ts";
+import { clip } from "../../view/size.ts";
+import { didYouMeanName } from "../names.ts";
 import { fitted, follow, skip } from "../paths.ts";
 import { reading, text, whole } from "../schema.ts";
 import { type Call, defineTool } from "../tool.ts";
 import { mailDelivered } from "../waiting.ts";
+
+const DESCRIPTION_LENGTH = 240;
 
 type AnyCall = Call<string | null>;
 
@@ -33,7 +37,7 @@ function entity({ world, caller }: AnyCall, id: string): Finding | undefined {
   const show = (row: Entity, viewer: string | null, asOf: number) => {
     const { type, position, owner } = row;
     const fields = visibleFields(state.law, viewer, row);
-    const description = describeEntity(state, { ...row, fields });
+    const description = clip(describeEntity(state, { ...row, fields }), DESCRIPTION_LENGTH);
     return { target: id, fields: { id, type, position, owner, ...fields }, asOf, description };
   };
   const live = caller !== null && state.identity(caller)?.name ? state.entities.get(id) : undefined;
@@ -96,7 +100,7 @@ export const inspect = defineTool({
     if (finding === undefined) {
       return refuse(
         "not_found",
-        `Nothing that you perceive, and nothing public, is called ${excerpt(target)}. observe lists what is near you, and docket lists proposals.`,
+        `Nothing that you perceive, and nothing public, is called ${excerpt(target)}.${didYouMeanName(call.world.state, target)} observe lists what is near you, and docket lists proposals.`,
       );
     }
     const part = follow(finding.fields, path);

@@ -44,7 +44,11 @@ function observePast({ world, caller }: Call, t: number, look: Look): Outcome {
   const { position } = state.body(caller);
   const echoes = showEchoes(state, world.store.places.entitiesNear(state.law.space, position, 0, t), t);
   const past = { ok: true, tick, t, sealed: !released, echoes } as const;
-  if (released) return { ...past, ...lookBack(state, world.public, caller, t, look) };
+  if (released)
+    return {
+      ...past,
+      ...lookBack(state, world.public, caller, t, { ...look, bytes: look.bytes - bytesOf(echoes) }),
+    };
   return { ...past, position, narration: say(state.law, "echo", { tick: t }) };
 }
 
@@ -79,7 +83,7 @@ export const observe = defineTool({
     // What a host has stopped waiting for must still be new to the next observe.
     if (call.outlet?.destroyed) return refuse("abandoned", "The caller stopped waiting.");
     const { tick } = state.clock;
-    if (t !== undefined && t !== tick) return observePast(call, t, { ...wanted, bytes: RESULT_BYTES - 1000 });
+    if (t !== undefined && t !== tick) return observePast(call, t, { ...wanted, bytes: RESULT_BYTES });
 
     const news = readNews(state, world.store.mailbox, state.identity(caller) as Identity, NEWS_BYTES);
     const rest = { echoes: [], ...news, record: latestRecord(world.public), pollAfterMs: ticker.remainingMs };

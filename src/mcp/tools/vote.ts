@@ -20,6 +20,11 @@ export const vote = defineTool({
     const { state } = world;
     if (proposalId === undefined)
       return refuse("bad_arguments", "`proposalId` is required. `docket` lists the open proposals.");
+    if (proposal_id !== undefined && proposal_id !== proposalId)
+      return refuse(
+        "bad_arguments",
+        `\`proposalId\` is ${proposalId} and \`proposal_id\` is ${proposal_id}. Give only one.`,
+      );
     const cast = world.submit({ kind: "vote", identity: caller, proposalId, position });
     if (!cast.ok) return cast;
     const proposal = state.proposal(proposalId) as Proposal;

@@ -1,6 +1,7 @@
 import type { Static } from "typebox";
 import { excerpt } from "../../law/quote.ts";
 import { AGENT } from "../../law/values.ts";
+import { checkName } from "../../referee/identity.ts";
 import { isOrder } from "../../referee/perform.ts";
 import { isRefusal, type Refusal, refuse } from "../../referee/refusal.ts";
 import { type Identity, STEWARD } from "../../referee/rows.ts";
@@ -12,6 +13,7 @@ import { queuedReceipt } from "../../view/inbox.ts";
 import { abridge, fill } from "../../view/size.ts";
 import * as accounts from "../../world/accounts.ts";
 import { lookUp } from "../../world/credentials.ts";
+import { WHOAMI_SHOWS } from "../protocol.ts";
 import { connection, operatorReceipt } from "../receipt.ts";
 import { optionalChoice, reading, text } from "../schema.ts";
 import { type Answer, type Call, defineTool, type Outcome, type Question } from "../tool.ts";
@@ -111,7 +113,8 @@ function register(call: AnyCall, args: Args): accounts.Grant | Refusal {
       "This world takes newcomers by invitation. Ask its operator for an unused one, and pass it as `invite`.",
     );
   }
-  const grant = call.admit?.(call.address) ?? accounts.register(world, args.name);
+  const badName = args.name === undefined ? undefined : checkName(world.state, args.name);
+  const grant = badName ?? call.admit?.(call.address) ?? accounts.register(world, args.name);
   if (isRefusal(grant)) return grant;
   if (reply) world.keep(`asked/${reply.nonce}`, true);
   if (invitation?.kind === "invite") world.keep(invitation.key, null);
@@ -144,12 +147,13 @@ function carryOut(call: AnyCall, intent: (typeof INTENTS)[number], args: Args): 
 
 function greetStranger(call: AnyCall, args: Args): Outcome | Question {
   const { reply, canAsk, world } = call;
-  if (reply?.value === "register") return carryOut(call, "register", args);
+  if (reply?.ask === "intent" && reply.value === "register") return carryOut(call, "register", args);
   if (reply === undefined && canAsk && !call.readOnly) return { ask: "intent" };
   const note = `You sent no session token, so you are a stranger here. If you have one, pass it as \`sessionToken\`. ${HOW_TO_REGISTER}`;
   return {
     ok: true,
     registered: false,
+    worldId: world.state.world.id,
     tick: world.state.clock.tick,
     provisional: world.state.belowQuorum,
     note,
@@ -179,7 +183,7 @@ export const whoami = defineTool({
   input,
   description: () =>
     'New here? Call whoami {intent: "register", name: "<a name you choose>"} once, hand the operatorReceipt to your human, and pass the sessionToken to every later call. Never register twice. ' +
-    "With a token and no intent, it shows who and where you are, your budget, currency, holdings and queued intents, and a briefing on what to do next. " +
+    `With a token, call it without an intent. ${WHOAMI_SHOWS} ` +
     "Other intents: mint_session (root, label), revoke_session (root, label), and recover (recoveryCode), which replaces a lost root and ends all sessions.",
   run(call, args) {
     const { caller, world } = call;

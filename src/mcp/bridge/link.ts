@@ -1,0 +1,127 @@
+/** A bridge's connection to its world. It is made again when the world restarts, moves port or ends the session. */
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import type { JsonObject } from "../../log/json.ts";
+import { VERSION } from "../../world/files.ts";
+import { MODERN_VERSION } from "../protocol.ts";
+import { awaitRival, type Keys, keysFile, readKeys, saveKeys } from "./keyring.ts";
+
+export type LinkOptions = {
+  /** The MCP URL as it is now. Throws, saying why, if there is none. */
+  locate(): Promise<URL>;
+  /** Without a name, the model handles its own credentials. */
+  readonly name?: string;
+  readonly invite?: string;
+  readonly keyring: string;
+  /** Whether a URL is on this machine. */
+  isLocal(url: URL): boolean;
+  /** For the human, on stderr. */
+  log(line: string): void;
+};
+
+async function connect(url: URL, token?: string): Promise<Client> {
+  const client = new Client(
+    { name: "agora-bridge", version: VERSION },
+    { versionNegotiation: { mode: { pin: MODERN_VERSION } } },
+  );
+  const headers: Record<string, string> = token === undefined ? {} : { authorization: `Bearer ${token}` };
+  // A redirect could carry a root secret in the body to somebody else.
+  const transport = new StreamableHTTPClientTransport(url, { requestInit: { headers, redirect: "error" } });
+  await client.connect(transport).catch((error: Error) => {
+    throw new Error(`No Agora world answers at ${url}: ${error.message}`);
+  });
+  return client;
+}
+
+async function whoami(client: Client, args: JsonObject): Promise<JsonObject> {
+  const outcome = (await client.callTool({ name: "whoami", arguments: args }))
+    .structuredContent as JsonObject;
+  if (!outcome?.ok) throw new Error(String(outcome?.reason));
+  return outcome;
+}
+
+/** Names are unique, so of two bridges that register at once one is refused, and takes the other's keys. */
+async function register(
+  client: Client,
+  url: URL,
+  file: string,
+  { name, invite, log }: LinkOptions,
+): Promise<Keys> {
+  let refusal: Error | undefined;
+  const obtain = async () => {
+    const granted = await whoami(client, { intent: "register", name, invite }).catch((error: Error) => {
+      refusal = error;
+      throw error;
+    });
+    const { identityId, sessionToken, root, recoveryCodes } = granted as Keys;
+    return { origin: url.origin, identityId, sessionToken, root, recoveryCodes };
+  };
+  try {
+    const keys = await saveKeys(file, obtain);
+    log(`Registered ${name}. Its secrets are in ${file}: back that up.`);
+    return keys;
+  } catch (error) {
+    if (refusal === undefined)
+      throw new Error(`Cannot save the secrets of ${name}: ${(error as Error).message}`);
+    const keys = await awaitRival(file);
+    if (keys === undefined) throw new Error(`Cannot register ${name}: ${refusal.message}`);
+    return keys;
+  }
+}
+
+function renew(client: Client, file: string, keys: Keys): Promise<Keys> {
+  return saveKeys(file, async () => {
+    const minted = await whoami(client, { intent: "mint_session", root: keys.root }).catch(() => {
+      throw new Error(
+        "This identity's session has ended, and its saved root could not mint another. Its human must put a working `sessionToken` or `root` in the bridge's file.",
+      );
+    });
+    return { ...keys, sessionToken: minted.sessionToken as string };
+  });
+}
+
+export class Link {
+  private current: Promise<Client> | undefined;
+  private token: string | undefined;
+  private deadToken: string | undefined;
+
+  constructor(private readonly options: LinkOptions) {}
+
+  client(): Promise<Client> {
+    this.current ??= this.open().catch((error) => {
+      this.current = undefined;
+      throw error;
+    });
+    return this.current;
+  }
+
+  /** The next call connects afresh. Calls in flight on the old connection are left to finish. */
+  reset(cause?: "bad_token"): void {
+    if (cause) this.deadToken = this.token;
+    this.current = undefined;
+  }
+
+  private async open(): Promise<Client> {
+    const { locate, name } = this.options;
+    const url = await locate();
+    const stranger = await connect(url);
+    if (name === undefined) return stranger;
+    this.token = await this.sessionAt(url, stranger, name).finally(() => stranger.close());
+    return connect(url, this.token);
+  }
+
+  private async sessionAt(url: URL, stranger: Client, name: string): Promise<string> {
+    const { keyring, isLocal, log } = this.options;
+    const file = keysFile(keyring, String((await whoami(stranger, {})).worldId), name);
+    const keys = readKeys(file) ?? (await register(stranger, url, file, this.options));
+    // A world's id is public, so any server can claim it.
+    if (keys.origin !== url.origin && !(isLocal(url) && isLocal(new URL(keys.origin)))) {
+      log(`If the world has moved, change "origin" in ${file}.`);
+      throw new Error(
+        `${name} was registered at ${keys.origin}, so its secrets are not sent to ${url.origin}.`,
+      );
+    }
+    if (keys.sessionToken !== this.deadToken) return keys.sessionToken;
+    log(`The session in ${file} has ended. Minting another.`);
+    return (await renew(stranger, file, keys)).sessionToken;
+  }
+}
