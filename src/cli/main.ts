@@ -13,6 +13,13 @@ const COMMANDS: Record<string, Entry> = {
   init: ["create a world", async () => (await import("./init.ts")).initCommand],
   mcp: ["connect a stdio MCP host to a world", async () => (await import("./mcp.ts")).mcpCommand],
   verify: ["fold and audit a world's log", async () => (await import("./verify.ts")).verifyCommand],
+  log: ["print or follow public events", async () => (await import("./log.ts")).logCommand],
+  export: ["write events, proposals, ballots or identities", async () => (await import("./export.ts")).exportCommand],
+  backup: ["copy a world, even while it is served", async () => (await import("./backup.ts")).backupCommand],
+  fork: ["branch a new world from a released tick", async () => (await import("./fork.ts")).forkCommand],
+  close: ["end a world and release what is sealed", async () => (await import("./close.ts")).closeCommand],
+  steward: ["halt, lift, give notice or propose as the Steward", async () => (await import("./steward.ts")).stewardCommand],
+  invite: ["make invitations for an invite-only world", async () => (await import("./invite.ts")).inviteCommand],
 };
 
 /** A mistake in the arguments is one line, like any other error. */

@@ -1,5 +1,7 @@
 /** What commands print. Results go to stdout; errors and progress go to stderr. */
 
+import { once } from "node:events";
+
 /** What can move a cursor, retitle a window, or reorder the text around it. */
 const DANGEROUS = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 const REDRAW_MS = 100;
@@ -13,6 +15,11 @@ export function safe(text: string): string {
 /** Prints each argument as one safe line. */
 export function say(...lines: readonly string[]): void {
   process.stdout.write(lines.map((line) => `${safe(line)}\n`).join(""));
+}
+
+/** For output of any length, already safe: it waits for a slow reader. */
+export async function send(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, "drain");
 }
 
 /** Prints `value` under `--json`, and otherwise the lines. */

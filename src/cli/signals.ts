@@ -1,3 +1,5 @@
+import { constants } from "node:os";
+
 const SIGNALS = ["SIGINT", "SIGTERM"] as const;
 
 /**
@@ -8,4 +10,9 @@ export function interrupted(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => {
     for (const signal of SIGNALS) process.on(signal, resolve);
   });
+}
+
+/** Exits with the signal's usual status, but in a way that lets temporary folders be removed. */
+export function exitWhenInterrupted(): void {
+  void interrupted().then((signal) => process.exit(128 + constants.signals[signal]));
 }

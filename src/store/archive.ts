@@ -1,12 +1,12 @@
 /** The log itself: recent records in LMDB, and released ones packed into immutable gzip segments. */
-import { mkdir, open, readFile, rename, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { blake3 } from "../log/hash.ts";
 import { decodeRecords, encodeRecord, LogError, type LogRecord } from "../log/record.ts";
 import type { SegmentInfo, TickInfo } from "../view/public.ts";
-import { commit, type Database, FolderError } from "./database.ts";
+import { commit, type Database, FolderError, syncPath } from "./database.ts";
 
 export const SEGMENTS_FOLDER = "segments";
 
@@ -155,12 +155,7 @@ export class Archive {
     await mkdir(join(dir, SEGMENTS_FOLDER), { recursive: true });
     await writeFile(join(dir, `${file}.part`), bytes, { flush: true });
     await rename(join(dir, `${file}.part`), join(dir, file));
-    // Windows cannot sync a folder, and does not need to.
-    if (process.platform === "win32") return;
-    for (const folder of [join(dir, SEGMENTS_FOLDER), dir]) {
-      const handle = await open(folder, "r");
-      await handle.sync().finally(() => handle.close());
-    }
+    for (const folder of [join(dir, SEGMENTS_FOLDER), dir]) await syncPath(folder);
   }
 
   private segmentHolding(seq: number): SegmentInfo | undefined {

@@ -1,5 +1,6 @@
 /** A world's folder, and the LMDB tables in it. */
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { open as openFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Key, open, type RootDatabase, type Database as Table } from "lmdb";
 import type { Json } from "../log/json.ts";
@@ -58,6 +59,14 @@ export function checkFormat(dir: string): void {
 export function createFolder(dir: string): void {
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   writeFileSync(join(dir, FORMAT_FILE), `${JSON.stringify({ format: FORMAT })}\n`, { flush: true });
+}
+
+/** Puts a file, or a folder's list of names, on disk. */
+export async function syncPath(path: string): Promise<void> {
+  // Windows cannot sync a folder, or a file that is open only for reading.
+  if (process.platform === "win32") return;
+  const handle = await openFile(path, "r");
+  await handle.sync().finally(() => handle.close());
 }
 
 export function openDatabase(dir: string, access: Access): Database {

@@ -5,12 +5,14 @@ import { AGENT } from "../law/values.ts";
 import { checkName } from "../referee/identity.ts";
 import { isRefusal, type Refusal, refuse } from "../referee/refusal.ts";
 import { STEWARD } from "../referee/rows.ts";
-import { issue, lookUp } from "./credentials.ts";
+import type { Vault, VaultChange } from "../store/vault.ts";
+import { CREDENTIAL_PREFIX, type Credential, issue, lookUp } from "./credentials.ts";
 import type { World } from "./world.ts";
 
 type Session = { readonly label: string; readonly key: string; readonly tick: number };
 type Account = {
-  readonly rootKey: string;
+  /** Null in a fork from before the root was replaced. A recovery code makes a new one. */
+  readonly rootKey: string | null;
   readonly sessions: readonly Session[];
   readonly recoveryCodesLeft: number;
 };
@@ -147,6 +149,26 @@ export function recover(world: World, code: string): Grant | Refusal {
   if (!logged.ok) return logged;
   const { rootKey, sessions, recoveryCodesLeft } = accountOf(world, identity);
   for (const key of [credential.key, rootKey, ...sessions.map((session) => session.key)])
-    world.keep(key, null);
+    if (key !== null) world.keep(key, null);
   return openAccount(world, identity, recoveryCodesLeft - 1);
+}
+
+/** What a fork inherits: inhabitants' credentials that were made by the close of `tick`, and still stand. */
+export function accountsAsOf(vault: Vault, tick: number): VaultChange[] {
+  const credentials = new Map<string, Credential>();
+  const accounts = new Map<string, Account>();
+  for (const [key, value] of vault.entries()) {
+    if (key.startsWith("account/")) accounts.set(key, value as Account);
+    if (!key.startsWith(CREDENTIAL_PREFIX)) continue;
+    const credential = value as Credential;
+    if (credential.identity !== null && credential.tick <= tick) credentials.set(key, credential);
+  }
+  const holders = new Set(Array.from(credentials.values(), ({ identity }) => `account/${identity}`));
+  const inherited = [...accounts].filter(([key]) => holders.has(key));
+  const cutBack = ({ rootKey, sessions, recoveryCodesLeft }: Account): Account => ({
+    rootKey: rootKey !== null && credentials.has(rootKey) ? rootKey : null,
+    sessions: sessions.filter(({ key }) => credentials.has(key)),
+    recoveryCodesLeft,
+  });
+  return [...credentials, ...inherited.map(([key, account]) => [key, cutBack(account)] as const)];
 }

@@ -1,18 +1,25 @@
 /**
- * Roots, sessions, recovery codes and invitations. Each is 256 random bits, so one fast hash and one
- * lookup check it, and the vault keeps only the hash.
+ * Roots, sessions, recovery codes and the Steward's token. Each is 256 random bits, so one fast hash and
+ * one lookup check it, and the vault keeps only the hash.
  */
 import { blake3 } from "../log/hash.ts";
+import { INVITATION_KEY, isInvitation } from "./invitations.ts";
 import type { World } from "./world.ts";
 
 export type CredentialKind = "root" | "session" | "recovery" | "steward" | "invite";
 
-export type Credential = { readonly kind: CredentialKind; readonly identity: string | null };
+export type Credential = {
+  readonly kind: CredentialKind;
+  readonly identity: string | null;
+  readonly tick: number;
+};
+
+export const CREDENTIAL_PREFIX = "credential/";
 
 const FORM = /^agora_[a-z]+_([0-9a-f]{64})$/;
 
 function keyOf(digits: string): string {
-  return `credential/${blake3(digits)}`;
+  return CREDENTIAL_PREFIX + blake3(digits);
 }
 
 /** Makes a credential. `key` is where the vault keeps it, and revokes it. */
@@ -23,7 +30,7 @@ export function issue(
 ): { secret: string; key: string } {
   const digits = world.sources.entropy(32);
   const key = keyOf(digits);
-  world.keep(key, { kind, identity });
+  world.keep(key, { kind, identity, tick: world.state.clock.tick });
   return { secret: `agora_${kind}_${digits}`, key };
 }
 
@@ -35,13 +42,27 @@ export function lookUp(world: World, secret: string): (Credential & { readonly k
   return credential && { ...credential, key };
 }
 
+/** For an invitation that is this world's and unspent, the vault key to set when it is spent. */
+export function unspentInvitation(world: World, secret: string): string | undefined {
+  const digits = FORM.exec(secret.trim())?.[1];
+  if (digits === undefined || !isInvitation(world.derivedKey(INVITATION_KEY), digits)) return undefined;
+  const key = `spent/${blake3(digits)}`;
+  return world.store.vault.get(key) ? undefined : key;
+}
+
+function isCredential(world: World, digits: string): boolean {
+  return (
+    world.store.vault.get(keyOf(digits)) !== undefined ||
+    isInvitation(world.derivedKey(INVITATION_KEY), digits)
+  );
+}
+
 /** The log is public for ever, so text with a credential in it must never reach it. */
 export function containsCredential(world: World, text: string): boolean {
   if (text.length < 64) return false;
   for (const [run] of text.matchAll(/[0-9a-f]{64,}/gi)) {
     const digits = run.toLowerCase();
-    if ([digits.slice(0, 64), digits.slice(-64)].some((end) => world.store.vault.get(keyOf(end))))
-      return true;
+    if ([digits.slice(0, 64), digits.slice(-64)].some((end) => isCredential(world, end))) return true;
   }
   return false;
 }

@@ -2,16 +2,39 @@
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { compareText } from "../log/json.ts";
-import { EPOCH } from "../referee/origin.ts";
+import { headOf, type LogRecord, type SealedHead } from "../log/record.ts";
+import { EPOCH, type GenesisInput } from "../referee/origin.ts";
 import { type Access, createFolder, FolderError, holdsWorld } from "../store/database.ts";
 import { Store } from "../store/store.ts";
 import { issue } from "./credentials.ts";
 import { removeEndpoint } from "./endpoint.ts";
-import { type GenesisSpec, loadGenesis } from "./genesis.ts";
+import type { GenesisSpec } from "./genesis.ts";
 import { systemSources } from "./sources.ts";
-import { World, type WorldOptions } from "./world.ts";
+import { holdsKeys, World, type WorldOptions } from "./world.ts";
 
 export const STEWARD_FILE = "steward.token";
+
+const GUIDE = `# An Agora world
+
+This folder holds one world. Edit nothing in it: use the \`agora\` command.
+
+- To inhabit it, connect an MCP host to \`mcp\` in endpoint.json and call \`whoami\`, or run \`agora mcp .\`.
+  endpoint.json is there while \`agora serve .\` runs. If nothing answers at it, the server has stopped.
+- To read it: \`agora log .\`, \`agora export events .\`, \`agora verify .\`.
+- To copy it: \`agora backup . <new folder>\`. A plain copy of a running world may be torn.
+
+| File | Holds |
+|---|---|
+| world.mdb | Recent records, indexes, the signing key and all that is still sealed. Secret |
+| ${STEWARD_FILE} | The operator's credential. Secret, and not for inhabitants |
+| segments/ | The released log. Public, and never changed |
+| writer.mdb, *-lock | Locks. They clear themselves after a crash: never remove them |
+| format.json | The version of this layout |
+
+A mirror's folder has no keys and no token.
+`;
+
+export type Progress = (done: number, total: number) => void;
 
 export type OpenOptions = WorldOptions & {
   /** Creates the world from this if there is none. If there is one, it must have begun from this. */
@@ -29,6 +52,7 @@ export function claimFolder(dir: string): void {
   if (others.length > 0)
     throw new FolderError(`${dir} is not empty and holds no world. Choose an empty or new folder.`);
   createFolder(dir);
+  writeFileSync(join(dir, "AGENTS.md"), GUIDE);
 }
 
 export function appointSteward(world: World): void {
@@ -36,44 +60,85 @@ export function appointSteward(world: World): void {
   writeFileSync(join(world.store.db.dir, STEWARD_FILE), `${secret}\n`, { mode: 0o600, flush: true });
 }
 
+export function checkKeys({ vault, db }: Store): void {
+  if (holdsKeys(vault)) return;
+  throw new FolderError(
+    `${db.dir} is a mirror: it has no keys. Follow it with \`agora mirror\`, or fork it.`,
+  );
+}
+
+export function checkEpoch({ open, db }: Store): void {
+  if (open.world.epoch <= EPOCH) return;
+  throw new FolderError(
+    `${db.dir} was last run by a newer referee (epoch ${open.world.epoch}). Upgrade Agora.`,
+  );
+}
+
+const noWorld = (dir: string) => new FolderError(`${dir} holds no world. \`agora init\` creates one.`);
+
+async function registryFrom(genesis: string | GenesisSpec, seed: string): Promise<GenesisInput["registry"]> {
+  // Loaded late: it brings in the schema validator, which commands that only read never need.
+  const { loadGenesis } = await import("./genesis.ts");
+  return [...loadGenesis(genesis, seed)].sort(([a], [b]) => compareText(a, b));
+}
+
+/** A genesis with no seed of its own fits any geography. */
+async function checkGenesis(store: Store, genesis: string | GenesisSpec): Promise<void> {
+  const [first] = (await store.archive.runsFrom(0, 1).next()).value as [LogRecord];
+  const began = new Map((headOf<SealedHead>(first.sealed as string).input as GenesisInput).registry);
+  const given = new Map(await registryFrom(genesis, String(began.get("space.seed")?.value)));
+  const differs = (path: string) => JSON.stringify(began.get(path)) !== JSON.stringify(given.get(path));
+  const path = ["space.seed", ...given.keys(), ...began.keys()].find(differs);
+  if (path === undefined) return;
+  throw new FolderError(
+    `${store.db.dir} holds a world that began from another genesis: ${path} differs. Leave the genesis out to go on with that world, or choose a new folder.`,
+  );
+}
+
+/** Opens a world as its one writer. */
 export async function openWorld(dir: string, options: OpenOptions = {}): Promise<World> {
-  const {
-    genesis,
-    create = genesis !== undefined,
-    readOnly,
-    access = "write",
-    sources = systemSources(),
-  } = options;
+  const { genesis, create = genesis !== undefined, readOnly, access = "write" } = options;
+  const { sources = systemSources() } = options;
   const load = () => {
-    if (!create || readOnly) throw new FolderError(`${dir} holds no world. \`agora init\` creates one.`);
-    return loadGenesis(genesis ?? "agora", sources.entropy(16));
+    if (!create || readOnly) throw noWorld(dir);
+    return registryFrom(genesis ?? "agora", sources.entropy(16));
   };
   // A bad genesis is found before anything is written.
-  const entries = holdsWorld(dir) ? null : load();
-  if (entries) claimFolder(dir);
+  const loaded = holdsWorld(dir) ? null : await load();
+  if (loaded) claimFolder(dir);
 
-  const world = new World(await Store.open(dir, access), { ...options, sources });
+  const store = await Store.open(dir, access);
   try {
     removeEndpoint(dir);
-    if (world.store.head.seq === -1) {
-      const registry = [...(entries ?? load())].sort(([a], [b]) => compareText(a, b));
+    const world = new World(store, { ...options, sources });
+    if (store.head.seq === -1) {
+      const registry = loaded ?? (await load());
       world.submit({ kind: "genesis", ...world.found(), registry });
       appointSteward(world);
-    } else if (!world.holdsKeys) {
-      throw new FolderError(
-        `${dir} is a mirror: it has no keys. Follow it with \`agora mirror\`, or fork it.`,
-      );
-    } else if (world.state.world.epoch > EPOCH) {
-      throw new FolderError(
-        `${dir} was last run by a newer referee (epoch ${world.state.world.epoch}). Upgrade Agora.`,
-      );
-    } else if (world.state.world.epoch < EPOCH && !readOnly) {
-      world.submit({ kind: "epoch", epoch: EPOCH });
+    } else {
+      checkKeys(store);
+      checkEpoch(store);
+      if (genesis !== undefined) await checkGenesis(store, genesis);
+      if (world.state.world.epoch < EPOCH && !readOnly) world.submit({ kind: "epoch", epoch: EPOCH });
     }
     await world.durable();
     return world;
   } catch (error) {
-    await world.close();
+    await store.close();
     throw error;
+  }
+}
+
+/** Lends a world as it stands now, for reading. It may be served meanwhile. */
+export async function readWorld<Result>(
+  dir: string,
+  read: (store: Store) => Result | Promise<Result>,
+): Promise<Result> {
+  const store = await Store.open(dir, "read");
+  try {
+    if (store.head.seq === -1) throw noWorld(dir);
+    return await read(store);
+  } finally {
+    await store.close();
   }
 }

@@ -7,6 +7,8 @@ export type Sources = {
   now(): number;
   /** Up to 32 unpredictable bytes, as hex. */
   entropy(bytes: number): string;
+  /** The sources to go on with from a log's head, for those that would otherwise start again and repeat. */
+  resume?(hash: string, at: number): Sources;
 };
 
 const POOL_BYTES = 4096;
@@ -26,11 +28,12 @@ export function systemSources(): Sources {
 }
 
 /** For experiments: the same seed and calls give the same log. Whoever knows the seed knows every secret. */
-export function seededSources(seed: string): Sources {
+export function seededSources(seed: string, startMs = 0): Sources {
   let draws = 0;
   let seconds = 0;
   return {
-    now: () => 1000 * seconds++,
+    now: () => startMs + 1000 * seconds++,
+    resume: (hash, at) => seededSources(`${seed}/${hash}`, at + 1000),
     entropy: (bytes) => blake3(`${seed}/${draws++}`).slice(0, 2 * bytes),
   };
 }

@@ -9,6 +9,7 @@ import type { Refusal } from "../referee/refusal.ts";
 import type { State } from "../referee/state.ts";
 import { type Input, type Stepped, step } from "../referee/step.ts";
 import type { Batch, Store } from "../store/store.ts";
+import type { Vault } from "../store/vault.ts";
 import type { PublicView } from "../view/public.ts";
 import { Committer } from "./committer.ts";
 import { type Signer, signerFrom } from "./signer.ts";
@@ -33,6 +34,16 @@ const SIGNING_SEED = "signing-seed";
 const TICK_SECRET = "tick-secret";
 const SALT_BYTES = 16;
 
+/** False for a mirror's folder, which has the log but cannot add to it. */
+export function holdsKeys(vault: Vault): boolean {
+  return vault.get(SIGNING_SEED) !== undefined;
+}
+
+/** A key for some purpose, the same after a restart and on every node, and known to nobody else. */
+export function derivedKey(vault: Vault, purpose: string): string {
+  return blake3(`${purpose}/${vault.get<string>(SIGNING_SEED)}`);
+}
+
 export class World extends EventEmitter<WorldEvents> {
   /** The state in memory. It may be ahead of the disk: await `durable` before showing any of it. */
   readonly state: State;
@@ -47,8 +58,10 @@ export class World extends EventEmitter<WorldEvents> {
   ) {
     super();
     this.state = store.loadState();
-    this.sources = sources;
     this.head = store.head;
+    const resumed =
+      store.head.seq === -1 ? undefined : sources.resume?.(store.head.hash, this.state.clock.at);
+    this.sources = resumed ?? sources;
     const append = async (batch: Batch) => {
       if (journal) await journal(batch);
       await store.append(batch);
@@ -99,14 +112,8 @@ export class World extends EventEmitter<WorldEvents> {
     return { world: sources.entropy(16), publicKey, commitment: blake3(secret), at: sources.now() };
   }
 
-  /** A key for some purpose, the same after a restart and on every node, and known to nobody else. */
   derivedKey(purpose: string): string {
-    return blake3(`${purpose}/${this.store.vault.get<string>(SIGNING_SEED)}`);
-  }
-
-  /** False for a mirror's folder, which has the log but cannot add to it. */
-  get holdsKeys(): boolean {
-    return this.store.vault.get(SIGNING_SEED) !== undefined;
+    return derivedKey(this.store.vault, purpose);
   }
 
   /** Reveals this tick's secret and commits to the next. `last` ends the world. */

@@ -1,0 +1,26 @@
+import { Command } from "commander";
+import { readWorld } from "../world/folder.ts";
+import { forkWorld } from "../world/fork.ts";
+import { jsonOption, option, wholeNumber } from "./options.ts";
+import { examples, report, withProgress } from "./output.ts";
+import { exitWhenInterrupted } from "./signals.ts";
+
+export const forkCommand = new Command("fork")
+  .description("Branch a new world, with keys of its own, from the close of a released tick.")
+  .argument("<dir>", "the folder of a world or a mirror")
+  .argument("<to>", "an empty or new folder")
+  .addOption(
+    option("--at <tick>", "the last tick that they share (default: the newest released)").argParser(
+      wholeNumber(0),
+    ),
+  )
+  .addOption(jsonOption())
+  .addHelpText("after", examples("agora fork ./world ./what-if --at 250"))
+  .action(async (dir: string, to: string, { at, json }: { at?: number; json?: boolean }) => {
+    exitWhenInterrupted();
+    const fork = await readWorld(dir, (store) =>
+      withProgress("Forking", (progress) => forkWorld(store, to, { at, progress })),
+    );
+    const said = `Forked ${dir} at tick ${fork.parent.tick} into world ${fork.world}. Serve it with: agora serve ${to}`;
+    report(json, { dir: to, ...fork }, said);
+  });
