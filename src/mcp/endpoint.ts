@@ -28,7 +28,7 @@ type Carrier = {
 type Post = Inbound & Carrier;
 
 /** What a request that is not a tool call takes from its address's rate limit. */
-const SDK_WEIGHT = 2;
+const SDK_WEIGHT = 4;
 
 export function sendJson(response: ServerResponse, status: number, body: string): void {
   const headers = { "content-type": "application/json", "content-length": Buffer.byteLength(body) };
