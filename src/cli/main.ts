@@ -13,6 +13,7 @@ const COMMANDS: Record<string, Entry> = {
   init: ["create a world", async () => (await import("./init.ts")).initCommand],
   mcp: ["connect a stdio MCP host to a world", async () => (await import("./mcp.ts")).mcpCommand],
   verify: ["fold and audit a world's log", async () => (await import("./verify.ts")).verifyCommand],
+  mirror: ["follow a world, verify it and serve a copy", async () => (await import("./mirror.ts")).mirrorCommand],
   log: ["print or follow public events", async () => (await import("./log.ts")).logCommand],
   export: ["write events, proposals, ballots or identities", async () => (await import("./export.ts")).exportCommand],
   backup: ["copy a world, even while it is served", async () => (await import("./backup.ts")).backupCommand],

@@ -1,4 +1,5 @@
 /** A signed head of the log. Two that disagree prove a rewrite. */
+import { isObject } from "./json.ts";
 import type { LogEvent } from "./record.ts";
 
 export type Checkpoint = {
@@ -8,6 +9,13 @@ export type Checkpoint = {
   readonly hash: string;
   readonly signature: string;
 };
+
+export function isCheckpoint(value: unknown): value is Checkpoint {
+  if (!isObject(value)) return false;
+  const { world, tick, seq, hash, signature } = value;
+  const isCount = (count: unknown) => Number.isSafeInteger(count) && (count as number) >= 0;
+  return [tick, seq].every(isCount) && [world, hash, signature].every((text) => typeof text === "string");
+}
 
 /** The text that the world's Ed25519 key signs. */
 export function checkpointMessage({ world, tick, seq, hash }: Omit<Checkpoint, "signature">): string {

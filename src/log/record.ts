@@ -39,6 +39,9 @@ export type LogRecord = {
   readonly sealed: string | null;
 };
 
+/** The open event that makes the sealed parts of some ticks public. */
+export const RELEASED = "tick.released";
+
 /** What the first record is chained to. */
 export const NO_HASH = "0".repeat(64);
 

@@ -1,9 +1,8 @@
 /** When sealed ticks become public. They do so in order, each after the longest lag in force during it. */
+import { RELEASED } from "../log/record.ts";
 import type { Draft } from "./draft.ts";
 import { ARBITER, type Clock } from "./rows.ts";
 import { creditDeeds } from "./witnesses.ts";
-
-export const RELEASED = "tick.released";
 
 /** The data of a release event: the ticks whose sealed parts it makes public. */
 export type Release = { readonly from: number; readonly through: number };

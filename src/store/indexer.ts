@@ -11,10 +11,11 @@ import {
   type LogEvent,
   type LogRecord,
   NO_HASH,
+  RELEASED,
   type Write,
 } from "../log/record.ts";
 import { isOpenTable, ONLY, OPEN_TABLES, SEALED_TABLES, type Table } from "../log/tables.ts";
-import { RELEASED, type Release } from "../referee/release.ts";
+import type { Release } from "../referee/release.ts";
 import type { Clock, WorldRow } from "../referee/rows.ts";
 import type { TickInfo } from "../view/public.ts";
 import type { Archive } from "./archive.ts";

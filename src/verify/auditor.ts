@@ -1,5 +1,6 @@
 /** Runs every released input through the referee again, and compares the bytes. */
 import { eventsOf, headOf, LogError, type LogRecord, type SealedHead } from "../log/record.ts";
+import { ONLY } from "../log/tables.ts";
 import { EPOCH } from "../referee/origin.ts";
 import { writeParts } from "../referee/parts.ts";
 import type { WorldRow } from "../referee/rows.ts";
@@ -15,11 +16,15 @@ function firstDifference(a: string, b: string): number {
 }
 
 export class Auditor {
-  readonly state = new State();
   audited = 0;
   /** Records by another epoch's referee, whose writes are taken on trust. */
   folded = 0;
   private epoch: number | undefined;
+
+  /** To resume, give it every table as of the last record that was audited. */
+  constructor(private readonly state = new State()) {
+    this.epoch = state.tables.world.get(ONLY)?.epoch;
+  }
 
   /** Takes the next record, which must have its sealed part. Throws a `LogError` if the law does not give it. */
   add(record: LogRecord & { readonly sealed: string }): void {

@@ -38,10 +38,10 @@ async function copyLog(source: Store, copy: Store, last: number, progress?: Prog
     const shared = run.filter(({ seq }) => seq <= last);
     await fold.add(shared);
     await copy.append({ records: shared.map((record) => ({ record })), vault: [] });
-    progress?.(fold.seq, last);
-    if (fold.seq === last) return;
+    progress?.(fold.at.seq, last);
+    if (fold.at.seq === last) return;
   }
-  throw new LogError(fold.seq + 1, "it is missing");
+  throw new LogError(fold.at.seq + 1, "it is missing");
 }
 
 /** Builds the fork's folder, and leaves it closed. */

@@ -40,7 +40,7 @@ test("a world equals the fold of its log, is the same after a restart at any poi
     for await (const run of world.world.store.archive.runsFrom(0)) await fold.add(run);
     expect(dump(fold.tables)).toEqual(dump(world.state.tables));
     await world.close();
-    expect(await verifyFolder(dir)).toMatchObject({ records: fold.seq + 1, audited: fold.seq + 1 });
+    expect(await verifyFolder(dir)).toMatchObject({ records: fold.at.seq + 1, audited: fold.at.seq + 1 });
   });
   await fc.assert(property, { seed: 2027, numRuns: 8 * RUNS });
 });
@@ -99,7 +99,7 @@ test("changing any stored byte of a record makes verify fail and name that recor
     async (seq, offset, bits) => {
       const flip = (bytes) => bytes.map((byte, at) => (at === offset % bytes.length ? byte ^ bits : byte));
       await rewrite(seq, flip);
-      const verdict = await verifyFolder(dir, true).then(
+      const verdict = await verifyFolder(dir, { foldOnly: true }).then(
         () => "verified",
         (error) => error.message,
       );

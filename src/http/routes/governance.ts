@@ -1,8 +1,5 @@
 /** The law, and how it came to be. */
 import Type from "typebox";
-import type { Law } from "../../law/law.ts";
-import { renderEntry } from "../../law/render.ts";
-import { compareText } from "../../log/json.ts";
 import { DOCKET_FILTERS, detailProposal, summariseProposal, walkDocket } from "../../view/proposals.ts";
 import type { PublicEvent } from "../../view/public.ts";
 import { documentOf } from "../../view/registry.ts";
@@ -17,11 +14,6 @@ function showEnactment({ id, tick, type, data }: PublicEvent): Enactment {
   return { id, tick, type, version, proposalId, title, diff, reverts, restores };
 }
 
-function renderings({ entries }: Law): Record<string, string> {
-  const ordered = [...entries].sort(([a], [b]) => compareText(a, b));
-  return Object.fromEntries(ordered.map(([path, entry]) => [path, renderEntry(path, entry)]));
-}
-
 export const governanceRoutes = [
   route({
     urls: ["/rules", "/registry"],
@@ -29,9 +21,8 @@ export const governanceRoutes = [
     shape: "rules",
     input: {
       tick: Type.Optional(whole("The law as it stood when this tick closed.")),
-      render: Type.Optional(Type.Boolean({ description: "Add `renderings`." })),
     },
-    answer({ view, reply }, { tick, render }) {
+    answer({ view, reply }, { tick }) {
       const now = view.state.clock.tick;
       if (tick !== undefined && tick > now)
         return refuse(reply, 404, `Tick ${tick} has not begun: it is ${now}.`);
@@ -40,7 +31,6 @@ export const governanceRoutes = [
         ...when(view),
         version: law.version,
         registry: documentOf(law),
-        renderings: render ? renderings(law) : undefined,
       };
     },
   }),

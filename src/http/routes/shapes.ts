@@ -155,7 +155,6 @@ export const SHAPES = {
   rules: timed({
     version: int(),
     registry: Registry,
-    renderings: Type.Optional(object<Record<string, string>>("Each entry in plain text, by path.")),
   }),
   enactments: timed({
     enactments: list(
