@@ -12,7 +12,7 @@ import { showIdentity } from "../../view/identities.ts";
 import { queuedReceipt } from "../../view/inbox.ts";
 import { abridge, fill } from "../../view/size.ts";
 import * as accounts from "../../world/accounts.ts";
-import { lookUp } from "../../world/credentials.ts";
+import { unspentInvitation } from "../../world/credentials.ts";
 import { WHOAMI_SHOWS } from "../protocol.ts";
 import { connection, operatorReceipt } from "../receipt.ts";
 import { optionalChoice, reading, text } from "../schema.ts";
@@ -106,8 +106,8 @@ function register(call: AnyCall, args: Args): accounts.Grant | Refusal {
       "This requestState has registered once already. Use the credentials from that answer.",
     );
   }
-  const invitation = args.invite === undefined ? undefined : lookUp(world, args.invite);
-  if (call.inviteOnly && invitation?.kind !== "invite") {
+  const invitation = args.invite === undefined ? undefined : unspentInvitation(world, args.invite);
+  if (call.inviteOnly && invitation === undefined) {
     return refuse(
       "invite_required",
       "This world takes newcomers by invitation. Ask its operator for an unused one, and pass it as `invite`.",
@@ -117,7 +117,7 @@ function register(call: AnyCall, args: Args): accounts.Grant | Refusal {
   const grant = badName ?? call.admit?.(call.address) ?? accounts.register(world, args.name);
   if (isRefusal(grant)) return grant;
   if (reply) world.keep(`asked/${reply.nonce}`, true);
-  if (invitation?.kind === "invite") world.keep(invitation.key, null);
+  if (invitation !== undefined) world.keep(invitation, true);
   return grant;
 }
 
