@@ -99,6 +99,11 @@ export class Mailbox implements Mail {
     this.bookmarks.set(reader, place);
   }
 
+  /** Goes back to the bookmarks that were filed at the last close. */
+  forgetBookmarks(): void {
+    this.bookmarks.clear();
+  }
+
   letters(reader: string, number: number, after = -1): Letter[] {
     const live = this.periods.get(number);
     const isNew = (n: number) => n > after && n < (live?.durable ?? Number.POSITIVE_INFINITY);

@@ -93,6 +93,13 @@ export class Store {
     if (closed) this.packing ??= this.packSegments();
   }
 
+  /** Drops what a world that has failed left here, so that the store can go on without it. */
+  forgetUnsaved(): void {
+    this.vault.unstage();
+    // An `observe` that was never answered may have moved one.
+    this.mailbox.forgetBookmarks();
+  }
+
   /** Resolves when no segment is being written. */
   async packed(): Promise<void> {
     await this.packing;

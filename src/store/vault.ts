@@ -25,6 +25,10 @@ export class Vault {
     this.unsaved.set(change[0], change);
   }
 
+  unstage(): void {
+    this.unsaved.clear();
+  }
+
   write(changes: readonly VaultChange[]): void {
     for (const [key, value] of changes) {
       if (value === null) this.db.vault.removeSync(key);

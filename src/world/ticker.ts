@@ -117,10 +117,15 @@ export class Ticker {
   private due(): void {
     this.timer = undefined;
     const { world } = this;
-    if (world.state.clock.halt !== null) {
-      if (this.called) world.submit({ kind: "recess" });
-    } else if (world.state.present.size > 0) {
-      world.closeTick();
+    try {
+      if (world.state.clock.halt !== null) {
+        if (this.called) world.submit({ kind: "recess" });
+      } else if (world.state.present.size > 0) {
+        world.closeTick();
+      }
+    } catch (error) {
+      // A process that wakes from a pause finds this timer due before anybody could stop it.
+      if (error !== world.lapse()) throw error;
     }
   }
 

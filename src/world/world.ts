@@ -17,8 +17,13 @@ import { type Sources, systemSources } from "./sources.ts";
 
 export type WorldOptions = {
   readonly sources?: Sources;
-  /** An authority that must take each batch before the store does. If it throws, the world fails. */
-  readonly journal?: (batch: Batch) => Promise<void>;
+  /**
+   * An authority that must take each batch before the store does. If it throws, the world fails.
+   * It may return the batch with notes of its own added, for the store to take instead.
+   */
+  readonly journal?: (batch: Batch) => Promise<Batch | undefined>;
+  /** Why another process may be running this world by now, if it may. Once it gives a reason, it always does. */
+  readonly lapse?: () => Error | undefined;
 };
 
 type WorldEvents = {
@@ -48,13 +53,15 @@ export class World extends EventEmitter<WorldEvents> {
   /** The state in memory. It may be ahead of the disk: await `durable` before showing any of it. */
   readonly state: State;
   readonly sources: Sources;
+  /** Once this gives a reason, memory may be stale: the world takes no input, and vouches for no answer. */
+  readonly lapse: () => Error | undefined;
   private readonly committer: Committer;
   private head: { readonly seq: number; readonly hash: string };
   private signer: Signer | null = null;
 
   constructor(
     readonly store: Store,
-    { sources = systemSources(), journal }: WorldOptions = {},
+    { sources = systemSources(), journal, lapse = () => undefined }: WorldOptions = {},
   ) {
     super();
     this.state = store.loadState();
@@ -62,9 +69,11 @@ export class World extends EventEmitter<WorldEvents> {
     const resumed =
       store.head.seq === -1 ? undefined : sources.resume?.(store.head.hash, this.state.clock.at);
     this.sources = resumed ?? sources;
+    this.lapse = lapse;
     const append = async (batch: Batch) => {
-      if (journal) await journal(batch);
-      await store.append(batch);
+      await store.append((journal && (await journal(batch))) ?? batch);
+      // Answers that were worked out after a lapse may be waiting on this batch too.
+      this.checkSound();
       this.emit("committed", batch);
     };
     this.committer = new Committer(append, (error) => this.emit("failed", error));
@@ -80,7 +89,7 @@ export class World extends EventEmitter<WorldEvents> {
 
   /** Applies an input at once, and queues its record for the next commit. */
   submit(input: Input): Stepped | Refusal {
-    if (this.committer.failure) throw this.committer.failure;
+    this.checkSound();
     const stepped = step(this.state, input);
     if (!stepped.ok) return stepped;
     const record = this.seal(input, stepped);
@@ -92,13 +101,16 @@ export class World extends EventEmitter<WorldEvents> {
 
   /** Sets a key of the vault, or removes it. It commits with whatever is submitted in the same turn. */
   keep(key: string, value: Json): void {
+    this.checkSound();
     const change = [key, value] as const;
     this.committer.batch.vault.push(change);
     this.store.vault.stage(change);
   }
 
   durable(): Promise<void> | undefined {
-    return this.committer.durable();
+    const committing = this.committer.durable();
+    const lapse = committing ? undefined : this.lapse();
+    return lapse ? Promise.reject(lapse) : committing;
   }
 
   /** Makes the keys of a new world or a fork. Returns what its first record must say. */
@@ -130,6 +142,11 @@ export class World extends EventEmitter<WorldEvents> {
     // A failed commit has been reported already, and the folder must still be let go.
     await this.durable()?.catch(() => {});
     await this.store.close();
+  }
+
+  private checkSound(): void {
+    const fault = this.committer.failure ?? this.lapse();
+    if (fault) throw fault;
   }
 
   private seal(input: Input, stepped: Stepped): LogRecord {
