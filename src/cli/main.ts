@@ -12,6 +12,7 @@ const COMMANDS: Record<string, Entry> = {
   serve: ["serve a world, creating it if need be", async () => (await import("./serve.ts")).serveCommand],
   init: ["create a world", async () => (await import("./init.ts")).initCommand],
   mcp: ["connect a stdio MCP host to a world", async () => (await import("./mcp.ts")).mcpCommand],
+  law: ["check, test or read a law file", async () => (await import("./law.ts")).lawCommand],
   verify: ["fold and audit a world's log", async () => (await import("./verify.ts")).verifyCommand],
   mirror: ["follow a world, verify it and serve a copy", async () => (await import("./mirror.ts")).mirrorCommand],
   log: ["print or follow public events", async () => (await import("./log.ts")).logCommand],

@@ -77,7 +77,13 @@ function readTypes(entries: Entries): Map<string, EntityType> {
   for (const [path, row] of rowsUnder(entries, "types.")) {
     const [name = "", , fieldName] = path.split(".");
     if (fieldName === undefined) {
-      types.set(name, { name, solid: row.solid === true, since: row.since, fields: new Map() });
+      types.set(name, {
+        name,
+        solid: row.solid === true,
+        private: row.private === true,
+        since: row.since,
+        fields: new Map(),
+      });
     } else {
       const field = definitionOf<Field>(row);
       types.get(name)?.fields.set(fieldName, { ...field, initial: initialValue(field), since: row.since });

@@ -24,7 +24,7 @@ export type GenesisSpec = {
   readonly bills: readonly { readonly name: string; readonly patch: unknown }[];
 };
 
-const NOBODY_YET: Circumstances = {
+export const NOBODY_YET: Circumstances = {
   proposalId: 0,
   population: 0,
   identity: () => undefined,

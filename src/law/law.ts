@@ -14,7 +14,7 @@ export type Tier = 1 | 2;
  * |---|---|
  * | `params.<name>` | `value`, `min`, `max`, `doc` |
  * | `text.<path>` | `value`, and for narration the `placeholders` that it may use |
- * | `types.<name>` | `solid`, `doc` |
+ * | `types.<name>` | `solid`, `doc`, and `private` if it is |
  * | `types.<name>.fields.<field>` | the field as it was declared |
  * | `verbs.<name>` | the verb as it was defined |
  * | `triggers.<id>` | the trigger as it was defined, and its `order` |
@@ -59,6 +59,8 @@ export type StoredField = Field & { readonly initial: Value; readonly since: num
 export type EntityType = {
   readonly name: string;
   readonly solid: boolean;
+  /** A placeless one is perceived only by its parties. */
+  readonly private: boolean;
   readonly since: number;
   /** In order of name. Built-in fields (`id`, `position`, an agent's `name` or `tenure`) are not here. */
   readonly fields: ReadonlyMap<string, StoredField>;

@@ -26,7 +26,7 @@ function describeKey({ description, enum: options, type, minimum, maximum }: Key
 }
 
 /** Each key with its meaning. A `?` marks those that may be left out. */
-function describeKeys(schema: TSchema): JsonObject {
+export function describeKeys(schema: TSchema): JsonObject {
   const { properties = {}, required = [] } = schema as Keywords;
   return Object.fromEntries(
     Object.entries(properties).map(([key, each]) => [

@@ -28,3 +28,7 @@ export class Site {
     this.report(`Unknown ${noun} ${excerpt(prefix + word)}.`, hint);
   }
 }
+
+export function showProblem({ path, message, hint }: Problem): string {
+  return [path && `${path}:`, message, hint].filter(Boolean).join(" ");
+}

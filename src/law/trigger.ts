@@ -41,7 +41,7 @@ export const HOOKS: Readonly<Record<Hook, HookRow>> = {
   act: {
     runs: "inside an act, after its effects",
     doc: "Failing vetoes the act. `origin` is where the actor stood. With one verb in `verbs`, `args` is bound too.",
-    takes: ["verbs", "require", "effects"],
+    takes: ["verbs", "require", "by", "effects"],
     binds: ["self", "verb", "origin"],
   },
   change: {

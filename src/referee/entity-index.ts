@@ -40,6 +40,7 @@ function shapeOf({ types, space }: Law): string {
 export class EntityIndex {
   /** Rows that the sweep has yet to remove, bring up to date, or bring back inside the lattice. */
   readonly outdated = new Set<string>();
+  /** Those that everyone perceives, so none of a private type. */
   readonly placeless = new Set<Slot>();
   private readonly slots = new Map<string, Slot>();
   private readonly cells = new Map<number, Slot[]>();
@@ -165,7 +166,7 @@ export class EntityIndex {
   private place(index: TypeIndex, slot: Slot): void {
     const { position } = slot.row;
     if (position === null) {
-      this.placeless.add(slot);
+      if (!this.law.types.get(slot.row.type)?.private) this.placeless.add(slot);
       return;
     }
     index.cubes.add(cubeKey(position, CUBE_BITS), slot);

@@ -55,6 +55,7 @@ export class Invocation implements Host {
     const spent = Math.min(fuel, left);
     this.fuel -= spent;
     this.allowance.fuel -= spent;
+    this.state.spend(spent);
     if (fuel > left) throw OUT_OF_FUEL;
   }
 

@@ -1,9 +1,9 @@
 /** What an inhabitant perceives. Everything that shows or withholds sealed data asks here. */
-import type { Law } from "../law/law.ts";
+import type { EntityType, Law } from "../law/law.ts";
 import { ANCHOR_REACH, type Anchor, anchorAt, distance, type Space } from "../law/space.ts";
-import type { Entity, Vec } from "../law/values.ts";
-import { own } from "../log/json.ts";
-import type { Found } from "./entity-index.ts";
+import { AGENT, type Entity, type Vec } from "../law/values.ts";
+import { compareText, own } from "../log/json.ts";
+import type { Found, Slot } from "./entity-index.ts";
 import type { State } from "./state.ts";
 
 export const EVERYONE = "*";
@@ -51,8 +51,32 @@ export function sees(sight: Sight, cell: Vec, within = 0): boolean {
   return sight.blind.every((hollow) => distance(space, hollow.centre, cell) > ANCHOR_REACH + within);
 }
 
+/** The fields that name a party to a private entity, beside its owner. */
+function partyFields({ fields }: EntityType): string[] {
+  return [...fields].flatMap(([name, { to, visibility }]) =>
+    to === AGENT && visibility !== "veiled" ? name : [],
+  );
+}
+
 export function perceives(sight: Sight, entity: Entity): boolean {
-  return entity.position === null || entity.owner === sight.self || sees(sight, entity.position);
+  if (entity.owner === sight.self) return true;
+  if (entity.position !== null) return sees(sight, entity.position);
+  const type = sight.law.types.get(entity.type);
+  return type?.private !== true || partyFields(type).some((field) => entity.fields[field] === sight.self);
+}
+
+/** The placeless entities that an inhabitant perceives: its private ones, and then the public, each by id. */
+export function placelessFor({ law, entities }: State, self: string): Entity[] {
+  const concerning = new Set<Slot>();
+  for (const type of law.types.values()) {
+    if (!type.private) continue;
+    for (const field of ["owner", ...partyFields(type)])
+      for (const slot of entities.holding(type.name, field, self))
+        if (slot.row.position === null) concerning.add(slot);
+  }
+  return [concerning, entities.placeless].flatMap((slots) =>
+    Array.from(slots, ({ row }) => row).sort((a, b) => compareText(a.id, b.id)),
+  );
 }
 
 export function isVeiledFrom(law: Law, viewer: string, entity: Entity, field: string): boolean {

@@ -81,9 +81,19 @@ function feeFor(state: State, { proposer, repair }: ProposeInput, amendment: Ame
   );
 }
 
+/** The first line of what a bill does, preferring a verb or a trigger to the params and types that serve it. */
+function titleOf(rendering: readonly string[]): string {
+  const leading = rendering.find((passage) => /^\w+ the (verb|trigger) /.test(passage)) ?? rendering[0] ?? "";
+  const [gist = ""] = leading.split(/(?<=^[\w ]+), which |\n/);
+  const others = rendering.length > 1 ? `, and ${rendering.length - 1} more` : "";
+  const room = LIMITS.titleLength - others.length;
+  const characters = [...gist];
+  return (characters.length > room ? `${characters.slice(0, room - 1).join("")}…` : gist) + others;
+}
+
 export function propose(draft: Draft, input: ProposeInput): Refusal | undefined {
   const { state } = draft;
-  const { proposer, patch, title, rationale } = input;
+  const { proposer, patch, rationale } = input;
   const amendment = review(state, patch);
   if (isRefusal(amendment)) return amendment;
   const fee = feeFor(state, input, amendment);
@@ -102,6 +112,7 @@ export function propose(draft: Draft, input: ProposeInput): Refusal | undefined 
   }
   const { tick } = state.clock;
   const { tier, rendering } = amendment;
+  const title = input.title.trim() === "" ? titleOf(rendering) : input.title;
   const repair = input.repair && proposer !== STEWARD;
   if (repair)
     draft.put("identities", proposer, { ...(state.identity(proposer) as Identity), repairTick: tick });

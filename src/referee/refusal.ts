@@ -1,4 +1,5 @@
 import type { Problem } from "../law/law.ts";
+import { showProblem } from "../law/site.ts";
 
 /** Why something was not done, and what to do instead. Nothing was written and nothing was charged. */
 export type Refusal = {
@@ -15,10 +16,8 @@ export function refuse(code: string, reason: string, problems?: readonly Problem
 
 /** A refusal whose reason spells out the first problem, for a reader who looks no further. */
 export function refuseFor(code: string, what: string, problems: readonly Problem[]): Refusal {
-  const [{ path, message, hint }] = problems as [Problem];
   const others = problems.length > 1 ? ` (${problems.length - 1} more in \`problems\`.)` : "";
-  const first = [path && `${path}:`, message, hint].filter(Boolean).join(" ");
-  return refuse(code, `${what} ${first}${others}`, problems);
+  return refuse(code, `${what} ${showProblem(problems[0] as Problem)}${others}`, problems);
 }
 
 export function isRefusal(value: unknown): value is Refusal {

@@ -38,6 +38,9 @@ export class State extends OpenState {
     return this.index;
   }
 
+  /** Hears of all fuel as law burns it. A real world is bounded by the tick; a scratch one may stop here. */
+  spend(_fuel: number): void {}
+
   /** The body of a named identity. */
   body(identityId: string): Body {
     return this.entities.get(identityId) as Body;

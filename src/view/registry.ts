@@ -4,6 +4,7 @@ import type { Law } from "../law/law.ts";
 import { describeLimits } from "../law/limits.ts";
 import { languageReference, lawExamples } from "../law/reference.ts";
 import { isObject, type Json, type JsonObject } from "../log/json.ts";
+import { scenarioReference } from "../referee/scenario/reference.ts";
 
 const documents = new WeakMap<Law, JsonObject>();
 
@@ -15,7 +16,7 @@ export function documentOf(law: Law): JsonObject {
 
 /** The paths of `rules` that are not in the registry. */
 export const GUIDES: Readonly<Record<string, () => JsonObject>> = {
-  language: languageReference,
+  language: () => ({ ...languageReference(), trial: scenarioReference() }),
   examples: lawExamples,
   limits: describeLimits,
 };

@@ -3,7 +3,7 @@ import { anchorAt, distance, showCell } from "../law/space.ts";
 import type { Entity, Vec } from "../law/values.ts";
 import { compareText, type JsonObject } from "../log/json.ts";
 import { nearestFirst } from "../referee/entity-index.ts";
-import { inSight, type Sight, sees, sightFrom, sightOf } from "../referee/perception.ts";
+import { inSight, placelessFor, type Sight, sees, sightFrom, sightOf } from "../referee/perception.ts";
 import type { State } from "../referee/state.ts";
 import { wardensInSight } from "../referee/wardens.ts";
 import { type Listed, listEntity, renownedName, type Viewer } from "./entities.ts";
@@ -93,7 +93,7 @@ export function lookAround(state: State, self: string, look: Look): JsonObject {
     if (row.position && !sees(sight, row.position))
       placed.push({ entity: row, distance: distance(law.space, sight.cell, row.position) });
   }
-  const placeless = Array.from(entities.placeless, ({ row }) => row).sort((a, b) => compareText(a.id, b.id));
+  const placeless = placelessFor(state, self);
   const things = [...placed.sort(nearestFirst), ...placeless.map((entity) => ({ entity, distance: null }))];
   const opening = say(law, "place", { tick: clock.tick, position: showCell(sight.cell) });
   return describePlace(state, sight, self, opening, things, look);

@@ -1,7 +1,12 @@
 /** Reads the JSON files that people write, and finds those that ship with Agora. */
-import { readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import parseJson from "parse-json";
+import type { Static, TSchema } from "typebox";
+import type { Problem } from "../law/law.ts";
+import { conform } from "../law/shape.ts";
+import { Site, showProblem } from "../law/site.ts";
 import type { Json } from "../log/json.ts";
 import { FolderError } from "../store/database.ts";
 
@@ -22,6 +27,26 @@ export function readJsonFile(path: string): Json {
     };
     throw new FolderError(`${path}: ${causes[code ?? ""] ?? message.split("\n")[0]}`);
   }
+}
+
+/** What a file holds, if it fits the schema. A fault names the file and the JSON path. */
+export function fitting<Schema extends TSchema>(schema: Schema, value: Json, file: string): Static<Schema> {
+  const problems: Problem[] = [];
+  const fitted = conform(schema, value, new Site("$", problems));
+  if (problems.length > 0) throw new FolderError(`${file}: ${problems.map(showProblem).join(" ")}`);
+  return fitted as Static<Schema>;
+}
+
+/** A bare name is one that ships in `folder`. Anything else is a path from `base`. `source` is the file that asks. */
+export function locate(folder: string, name: string, base: string, noun: string, source?: string): string {
+  const names = readdirSync(shipped(folder)).flatMap((file) =>
+    file.endsWith(".json") ? basename(file, ".json") : [],
+  );
+  if (names.includes(name)) return shipped(`${folder}/${name}.json`);
+  const path = resolve(base, name);
+  if (existsSync(path)) return path;
+  const fault = `There is no ${noun} "${name}" and no file ${path}. Built in: ${names.join(", ")}.`;
+  throw new FolderError(source === undefined ? fault : `${source}: ${fault}`);
 }
 
 export const VERSION = (readJsonFile(shipped("package.json")) as { version: string }).version;

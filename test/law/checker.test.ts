@@ -183,7 +183,7 @@ describe("a faulty patch", () => {
     [trigger("tick", {}), "$", "would do nothing"],
     [trigger("tick", { effects, require }), "$.require", "does not take `require`"],
     [trigger("change", { effects, require }), "$.effects", "does not take `effects`"],
-    [trigger("act", { effects, by: self }), "$.by", "does not take `by`"],
+    [trigger("channel", { effects, by: self }), "$.by", "does not take `by`"],
     [trigger("arrive", { effects, every: 2 }), "$.every", "It is for: tick."],
     [trigger("tick", { effects, every: 0 }), "$.every", "a whole number from 1"],
     [trigger("tick", { effects, every: v("params.drift_max") }), "$.every", "could be set below 1"],

@@ -1,4 +1,4 @@
-/** Gathers the checker's own schemas into the one that `spec/schemas/` publishes. */
+/** Gathers the checker's own schemas into those that `spec/schemas/` publishes. */
 import { EFFECTS } from "../../src/law/effects/effects.ts";
 import { QueryBindingSchema, ValueBindingSchema } from "../../src/law/language/bindings.ts";
 import { RequirementSchema } from "../../src/law/language/conditions.ts";
@@ -6,6 +6,7 @@ import { OPERATORS, VAR } from "../../src/law/language/expression.ts";
 import { LIMITS } from "../../src/law/limits.ts";
 import { PATCH_FORMS, SPACE_FORMS } from "../../src/law/patches/patches.ts";
 import { AXES } from "../../src/law/space.ts";
+import { ScenarioSchema, STEP_FORMS } from "../../src/referee/scenario/format.ts";
 
 const ref = (name) => ({ $ref: `#/$defs/${name}` });
 const closed = (properties, rest) => ({ type: "object", properties, additionalProperties: false, ...rest });
@@ -50,4 +51,13 @@ export const BILL_SCHEMA = {
       ],
     },
   },
+};
+
+const { binding, operand, expression } = BILL_SCHEMA.$defs;
+
+export const SCENARIO_SCHEMA = {
+  $schema: BILL_SCHEMA.$schema,
+  title: "An Agora scenario",
+  ...ScenarioSchema,
+  $defs: { step: { anyOf: Object.values(STEP_FORMS) }, binding, operand, expression },
 };

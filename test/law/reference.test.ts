@@ -13,7 +13,7 @@ import { BILL_SCHEMA } from "./published-schema.ts";
 import { GENESIS, readJson, Statehouse, say, verb } from "./statehouse.ts";
 
 const spec = readFileSync(new URL("../../spec/law.md", import.meta.url), "utf8");
-const specBills = [...spec.matchAll(/```json\r?\n(.*?)```/gs)].map(([, json]) => JSON.parse(json));
+const specBills = [...spec.matchAll(/```json\r?\n(\[.*?)```/gs)].map(([, json]) => JSON.parse(json));
 const examples = lawExamples();
 const TABLES = [PATCH_FORMS, SPACE_FORMS, EFFECTS, OPERATORS, PICKS, HOOKS];
 

@@ -11,7 +11,11 @@ export const create = defineEffect({
   doc: "Makes an entity.",
   keys: {
     type: Name("A declared type, not `agent`."),
-    at: Type.Optional(Expression("A place. Without it the entity is placeless, and everyone perceives it.")),
+    at: Type.Optional(
+      Expression(
+        "A place. Without it the entity is placeless, and everyone perceives it unless its type is private.",
+      ),
+    ),
     fields: Type.Optional(ByName(Part("expression"), "Values by field. The rest take their defaults.")),
     owner: Type.Optional(Expression("An agent or null. By default, the actor or the trigger's `by`.")),
     as: Type.Optional(Name("Names the new entity for later effects: the last one made, or null.")),

@@ -1,6 +1,7 @@
 import Type from "typebox";
 import { definitionOf, type Param, rowsUnder } from "../catalog.ts";
 import { misfit } from "../fields.ts";
+import type { Entries } from "../law.ts";
 import { excerpt, quote } from "../quote.ts";
 import { Closed, Doc, NAME_PATTERN, NAME_RULE } from "../shape.ts";
 import type { Site } from "../site.ts";
@@ -11,6 +12,13 @@ const PREFIX = "params.";
 export function checkBounds(name: string, { value, min, max }: Param, site: Site): void {
   const why = misfit({ type: "int", min, max }, value);
   if (why) site.report(`\`${name}\` ${why}.`, `Its bounds are ${min} to ${max}, and cannot be amended.`);
+}
+
+/** For a value that is given to an existing param outside any patch. */
+export function checkParamValue(entries: Entries, name: string, value: number, site: Site): void {
+  const param = entries.get(PREFIX + name);
+  if (param) checkBounds(name, { ...definitionOf<Param>(param), value }, site);
+  else site.unknown("param", name, new Map(rowsUnder(entries, PREFIX)).keys());
 }
 
 export function renderParam(name: string, { value, min, max, doc }: Param & { doc?: string }): string {

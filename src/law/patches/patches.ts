@@ -53,16 +53,16 @@ const BY_KIND = { ...PATCH_FORMS, [SPACE_OP]: SPACE_OP } as const;
 const MAX_DEPTH = 4 * LIMITS.expressionDepth;
 
 /** Stops as soon as the value is too big or too deep, so that nothing later has to fear it. */
-function whyUnreadable(bill: unknown): string | undefined {
-  const tooBig = `A bill is at most ${LIMITS.billBytes} bytes of JSON.`;
+export function whyUnreadable(bill: unknown, noun = "bill"): string | undefined {
+  const tooBig = `A ${noun} is at most ${LIMITS.billBytes} bytes of JSON.`;
   let room = LIMITS.billBytes;
   function visit(value: unknown, depth: number): string | undefined {
     room -= typeof value === "string" ? value.length + 1 : 1;
     if (room < 0) return tooBig;
     if (typeof value === "number") return Number.isFinite(value) ? undefined : "A number is too large.";
     if (value === null || ["string", "boolean", "undefined"].includes(typeof value)) return undefined;
-    if (typeof value !== "object") return "A patch must be JSON.";
-    if (depth > MAX_DEPTH) return `A bill nests at most ${MAX_DEPTH} deep.`;
+    if (typeof value !== "object") return `A ${noun} must be JSON.`;
+    if (depth > MAX_DEPTH) return `A ${noun} nests at most ${MAX_DEPTH} deep.`;
     for (const item of Array.isArray(value) ? value : Object.entries(value).flat()) {
       const why = visit(item, depth + 1);
       if (why) return why;

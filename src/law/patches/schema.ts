@@ -33,10 +33,13 @@ function renderFields(fields: Record<string, Field> | undefined): string[] {
 
 export function renderType(
   name: string,
-  type: { solid?: boolean; doc?: string; fields?: Record<string, Field> },
+  type: { solid?: boolean; private?: boolean; doc?: string; fields?: Record<string, Field> },
 ) {
   const body = [...renderDoc(type.doc), ...renderFields(type.fields)];
-  return [`type ${name}, which is ${type.solid ? "solid" : "not solid"}`, ...indent(body)].join("\n");
+  return [
+    `type ${name}, which is ${type.solid ? "solid" : "not solid"}${type.private ? ", and private" : ""}`,
+    ...indent(body),
+  ].join("\n");
 }
 
 export const defineType = definePatch({
@@ -48,13 +51,19 @@ export const defineType = definePatch({
     solid: Type.Optional(
       Type.Boolean({ description: "A cell holds one solid entity, and bodies are solid." }),
     ),
+    private: Type.Optional(
+      Type.Boolean({
+        description:
+          "While one is placeless, only its owner and the agents that its open ref fields name perceive it.",
+      }),
+    ),
   },
-  apply({ name, doc = "", fields, solid = false }, draft, site) {
+  apply({ name, doc = "", fields, solid = false, private: isPrivate }, draft, site) {
     if (RESERVED_TYPES.includes(name) || draft.entries.has(`types.${name}`)) {
       const hint = draft.entries.has(`types.${name}`) ? "`schema.extend_type` adds fields to it." : undefined;
       return site.at("name").report(`The type name \`${name}\` is taken.`, hint);
     }
-    draft.define(`types.${name}`, { solid, doc }, site);
+    draft.define(`types.${name}`, isPrivate ? { solid, private: true, doc } : { solid, doc }, site);
     addFields(draft, name, fields, site.at("fields"));
   },
   render: (patch) => `Define the ${renderType(patch.name, patch)}`,

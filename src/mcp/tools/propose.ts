@@ -1,16 +1,39 @@
 import Type from "typebox";
-import type { Change } from "../../law/law.ts";
 import { LIMITS } from "../../law/limits.ts";
 import type { Json } from "../../log/json.ts";
+import type { OpenState } from "../../referee/open-state.ts";
 import { review } from "../../referee/proposals.ts";
-import { isRefusal } from "../../referee/refusal.ts";
+import { isRefusal, refuseFor } from "../../referee/refusal.ts";
 import type { Proposal } from "../../referee/rows.ts";
-import { abridge, clip, RESULT_BYTES } from "../../view/size.ts";
+import { type Played, runScenario, showLine } from "../../referee/scenario/run.ts";
+import { abridge, bytesOf, clip, RESULT_BYTES } from "../../view/size.ts";
 import { anything, flag, text, writing } from "../schema.ts";
-import { defineTool } from "../tool.ts";
+import { defineTool, type Outcome } from "../tool.ts";
 
-function showDiff(diff: readonly Change[]): Json {
-  return abridge(diff, RESULT_BYTES / 3);
+/** Failures come first and have the most room, since they are what the proposer must act on. */
+function showTrial({ passed, ticks, fuel, lines }: Played): Json {
+  const failures = abridge(lines.filter(({ ok }) => !ok).map(showLine), RESULT_BYTES / 3);
+  const steps = abridge(lines.map(showLine), (RESULT_BYTES * 2) / 3 - bytesOf(failures));
+  return { passed, ticks, fuel, failures, steps };
+}
+
+function rehearse(state: OpenState, patch: unknown, trial: unknown): Outcome {
+  const amendment = review(state, patch);
+  if (isRefusal(amendment)) return amendment;
+  const played = trial === undefined ? undefined : runScenario(amendment.law, trial, "trial");
+  if (played?.ok === false) {
+    const what = "The patch is valid, but the trial is not. `rules` path language.trial gives its form.";
+    return refuseFor("invalid_trial", what, played.problems);
+  }
+  const share = RESULT_BYTES / (played ? 7 : 3);
+  return {
+    ok: true,
+    dryRun: true,
+    tier: amendment.tier,
+    trial: played && showTrial(played),
+    rendering: abridge(amendment.rendering.join("\n\n"), share),
+    diff: abridge(amendment.diff, share),
+  };
 }
 
 export const propose = defineTool({
@@ -21,12 +44,12 @@ export const propose = defineTool({
     patch: anything(
       "One patch (an object with a `kind`), or a bill: an array of patches that applies whole or not at all.",
     ),
-    title: text("A short title for the docket.", LIMITS.titleLength),
+    title: text("A short title for the docket. By default, one is made from the patch.", LIMITS.titleLength),
     rationale: text("Your case to the voters.", LIMITS.rationaleLength),
     dryRun: flag("Check it for free, and see its tier, its plain-text rendering and its diff."),
     trial: Type.Optional(
       anything(
-        "A scenario to play under the amended law, for free. It implies dryRun. See `rules` path language.",
+        "A scenario to play under the amended law, for free. It implies dryRun. See `rules` path language.trial.",
       ),
     ),
     repair: flag("File free, whatever your balance. Only revert and param.set patches, once in 100 ticks."),
@@ -38,12 +61,7 @@ export const propose = defineTool({
     'Example: {"patch": {"kind": "text.set", "path": "text.world_name", "value": "Meridian"}, "title": "Name the world"}',
   run({ world, caller }, { patch, title, rationale = "", dryRun, trial, repair = false }) {
     const { state } = world;
-    if (dryRun || trial !== undefined) {
-      const amendment = review(state, patch);
-      if (isRefusal(amendment)) return amendment;
-      const rendering = abridge(amendment.rendering.join("\n\n"), RESULT_BYTES / 3);
-      return { ok: true, dryRun: true, tier: amendment.tier, rendering, diff: showDiff(amendment.diff) };
-    }
+    if (dryRun || trial !== undefined) return rehearse(state, patch, trial);
 
     const filed = world.submit({
       kind: "propose",
@@ -61,6 +79,7 @@ export const propose = defineTool({
     return {
       ok: true,
       proposalId,
+      title: proposal.title,
       status,
       tier,
       provisional,
