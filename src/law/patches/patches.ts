@@ -53,7 +53,7 @@ const BY_KIND = { ...PATCH_FORMS, [SPACE_OP]: SPACE_OP } as const;
 const MAX_DEPTH = 4 * LIMITS.expressionDepth;
 
 /** Stops as soon as the value is too big or too deep, so that nothing later has to fear it. */
-export function whyUnreadable(bill: unknown, noun = "bill"): string | undefined {
+function whyUnreadable(bill: unknown, noun: string): string | undefined {
   const tooBig = `A ${noun} is at most ${LIMITS.billBytes} bytes of JSON.`;
   let room = LIMITS.billBytes;
   function visit(value: unknown, depth: number): string | undefined {
@@ -79,6 +79,12 @@ export function bytesOf(value: unknown): number {
   return encoder.encode(JSON.stringify(value)).length;
 }
 
+/** A copy that is plain JSON of a bounded size and depth, or undefined once that is reported. */
+export function readJson(value: unknown, noun: string, site: Site): Json | undefined {
+  const why = whyUnreadable(value, noun);
+  return why ? site.report(why) : JSON.parse(JSON.stringify(value ?? null));
+}
+
 export type ReadPatch = { readonly form: Form; readonly patch: Record<string, unknown>; readonly site: Site };
 
 function readPatch(source: Json, site: Site): ReadPatch | undefined {
@@ -92,9 +98,8 @@ function readPatch(source: Json, site: Site): ReadPatch | undefined {
 
 /** The patches that are whole enough to try, as copies that share nothing with the caller's value. */
 export function readBill(value: unknown, site: Site): ReadPatch[] {
-  const why = whyUnreadable(value);
-  if (why) return site.report(why) ?? [];
-  const bill: Json = JSON.parse(JSON.stringify(value ?? null));
+  const bill = readJson(value, "bill", site);
+  if (bill === undefined) return [];
   if (!Array.isArray(bill)) return [readPatch(bill, site) ?? []].flat();
   if (bill.length < 1 || bill.length > LIMITS.billPatches) {
     return site.report(`A bill has 1 to ${LIMITS.billPatches} patches, not ${bill.length}.`) ?? [];

@@ -3,7 +3,7 @@ import Type, { type Static, type TProperties } from "typebox";
 import { Bindings } from "../../law/language/bindings.ts";
 import type { Problem } from "../../law/law.ts";
 import { LIMITS } from "../../law/limits.ts";
-import { whyUnreadable } from "../../law/patches/patches.ts";
+import { readJson } from "../../law/patches/patches.ts";
 import { ByName, Closed, choose, conform, Expression, Name, Part } from "../../law/shape.ts";
 import { Site } from "../../law/site.ts";
 import type { Json } from "../../log/json.ts";
@@ -94,8 +94,8 @@ export type Scenario = Omit<Static<typeof ScenarioSchema>, "steps"> & { readonly
 export function readScenario(source: unknown, path: string): Scenario | Problem[] {
   const problems: Problem[] = [];
   const site = new Site(path, problems);
-  const why = whyUnreadable(source, "scenario");
-  const scenario = why ? site.report(why) : conform(ScenarioSchema, source as Json, site);
+  const json = readJson(source, "scenario", site);
+  const scenario = json === undefined ? undefined : conform(ScenarioSchema, json, site);
   const steps = scenario?.steps.map((step, index) => {
     const at = site.at("steps").at(index);
     const schema = choose(STEP_FORMS, "do", step, at);
