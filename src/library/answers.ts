@@ -12,7 +12,7 @@ type Sighting = {
   id: string;
   type: string;
   position: Vec | null;
-  distance?: number;
+  distance?: number | null;
   fields: JsonObject;
 };
 
@@ -65,7 +65,9 @@ type Observation = {
   position: Vec;
   narration: string;
   anchor: JsonObject | null;
-  here: Json;
+  mark: JsonObject | null;
+  drift: readonly { id: string; position: Vec; distance: number }[];
+  here: readonly { id: string; type: string }[];
   nearby: readonly Sighting[];
   wardens: readonly JsonObject[];
   echoes: readonly JsonObject[];

@@ -74,6 +74,11 @@ export class LocalWorld {
     return { tick, horizon, ended };
   }
 
+  /** The id of the newest public event. */
+  get cursor(): number {
+    return this.world.public.cursor;
+  }
+
   /** Calls one of the ten tools, as a stranger unless there is a `sessionToken` among the arguments. */
   async call<Name extends ToolName>(name: Name, args?: ToolArguments[Name]): Promise<Result<Name>> {
     this.checkOpen();

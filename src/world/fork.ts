@@ -1,5 +1,5 @@
 /** A new world that shares another's log up to the close of a tick. */
-import { Fold } from "../log/fold.ts";
+import { Chain } from "../log/chain.ts";
 import { LogError } from "../log/record.ts";
 import type { Parent } from "../referee/rows.ts";
 import { FolderError } from "../store/database.ts";
@@ -33,15 +33,15 @@ function pointOfDeparture(source: Store, at: number | undefined): Parent {
 
 /** The records are entered afresh, never the files copied, so no page holds a trace of what came later. */
 async function copyLog(source: Store, copy: Store, last: number, progress?: Progress): Promise<void> {
-  const fold = new Fold();
+  const chain = new Chain();
   for await (const run of source.archive.runsFrom(0)) {
     const shared = run.filter(({ seq }) => seq <= last);
-    await fold.add(shared);
+    await chain.add(shared);
     await copy.append({ records: shared.map((record) => ({ record })), vault: [] });
-    progress?.(fold.at.seq, last);
-    if (fold.at.seq === last) return;
+    progress?.(chain.at.seq, last);
+    if (chain.at.seq === last) return;
   }
-  throw new LogError(fold.at.seq + 1, "it is missing");
+  throw new LogError(chain.at.seq + 1, "it is missing");
 }
 
 /** Builds the fork's folder, and leaves it closed. */

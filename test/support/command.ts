@@ -22,13 +22,18 @@ export function agora(args, options = {}) {
   });
 }
 
-/** Starts a command that serves, and resolves once it has printed its URL. It is killed when the test ends. */
-export async function start(args, options = {}) {
-  const child = spawn(process.execPath, [AGORA, ...args], { stdio: ["ignore", "pipe", "pipe"], ...options });
-  const exited = once(child, "exit");
+/**
+ * Starts a program that serves, and resolves once it has printed its URL. It is killed when the test
+ * ends, and if it is `detached`, so are its children.
+ */
+export async function launch(program, args, options = {}) {
+  const child = spawn(program, args, { stdio: ["ignore", "pipe", "pipe"], ...options });
+  const exited = once(child, "close");
   let output = "";
   const stop = async (signal: NodeJS.Signals = "SIGTERM") => {
-    child.kill(signal);
+    if (options.detached && child.exitCode === null && child.signalCode === null)
+      process.kill(-child.pid, signal);
+    else child.kill(signal);
     return (await exited)[0];
   };
   onTestFinished(async () => {
@@ -42,9 +47,13 @@ export async function start(args, options = {}) {
     };
     child.stdout.on("data", read);
     child.stderr.on("data", read);
-    exited.then(() => reject(new Error(`agora ${args.join(" ")} ended: ${output}`)));
+    exited.then(() => reject(new Error(`${program} ${args.join(" ")} ended: ${output}`)));
   });
   return { url, child, exited, stop, output: () => output };
+}
+
+export function start(args, options = {}) {
+  return launch(process.execPath, [AGORA, ...args], options);
 }
 
 export function serve(dir, ...flags) {
