@@ -56,6 +56,11 @@ export function describeEntity(
   return `${described ?? `a ${type}`} (${id})`;
 }
 
+/** For a reader who asked after this very thing. */
+export function withDescription(state: OpenState, listed: Listed): Listed & { readonly description: string } {
+  return { ...listed, description: clip(describeEntity(state, listed), 2 * LINE_LENGTH) };
+}
+
 export function showAnchor(law: Law, anchor: Anchor) {
   const { designation } = anchor;
   const [name, lore] = [law.text(`anchors.${designation}.name`), law.text(`anchors.${designation}.lore`)];
@@ -93,7 +98,7 @@ export type Scene = {
 
 export function narrate(state: OpenState, { opening, cell, things, total, warden }: Scene): string {
   const { law, clock } = state;
-  const told = things.filter(({ position }) => position !== null).slice(0, THINGS_NARRATED);
+  const told = things.slice(0, THINGS_NARRATED);
   const lines = [opening, bearings(law, cell)];
   if (clock.halt !== null)
     lines.push(say(law, "halted", { reason: quote(clip(clock.halt, LINE_LENGTH / 2)) }));
@@ -101,9 +106,10 @@ export function narrate(state: OpenState, { opening, cell, things, total, warden
     const values = {
       thing: describeEntity(state, listed),
       distance: listed.distance ?? 0,
-      position: showCell(listed.position as Vec),
+      position: listed.position ? showCell(listed.position) : "",
     };
-    lines.push(say(law, listed.distance === 0 ? "here" : "nearby", values));
+    const key = listed.position === null ? "placeless" : listed.distance === 0 ? "here" : "nearby";
+    lines.push(say(law, key, values));
   }
   if (total === 0) lines.push(say(law, "alone"));
   else if (total > told.length) lines.push(say(law, "more", { count: total - told.length }));

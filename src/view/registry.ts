@@ -26,25 +26,35 @@ function each(section: Json | undefined, show: (row: JsonObject) => Json): JsonO
   return Object.fromEntries(rows.map(([name, row]) => [name, show(row as JsonObject)]));
 }
 
+const namesIn = (section: Json | undefined) => Object.keys(section ?? {}).join(", ");
+
+const firstSentence = (doc: Json | undefined) => String(doc ?? "").split(/(?<=\.) /, 1)[0];
+
 const bare = ({ tier: _tier, amendedBy: _amendedBy, since: _since, ...rest }: JsonObject) => rest;
 
 /** For each section, ever shorter ways to show it. */
 export const SUMMARIES: Readonly<Record<string, readonly ((section: Json | undefined) => Json)[]>> = {
   verbs: [
     (verbs) => each(verbs, ({ doc, cost, params }) => ({ doc, cost, params })),
+    (verbs) => each(verbs, ({ doc, params }) => `(${namesIn(params)}) ${firstSentence(doc)}`.trim()),
     (verbs) => each(verbs, ({ cost, params }) => ({ cost, params: Object.keys(params ?? {}) })),
+    namesIn,
   ],
   params: [
     (params) => each(params, ({ value, tier, doc }) => ({ value, tier, doc })),
     (params) => each(params, ({ value }) => ({ value })),
+    (params) => each(params, ({ value }) => value ?? null),
   ],
   types: [
     (types) => each(types, ({ doc, solid, fields }) => ({ doc, solid, fields: each(fields, bare) })),
+    (types) => each(types, ({ doc, fields }) => ({ doc, fields: Object.keys(fields ?? {}) })),
     (types) => each(types, ({ fields }) => ({ fields: Object.keys(fields ?? {}) })),
+    namesIn,
   ],
   triggers: [
     (triggers) => each(triggers, ({ when, doc }) => ({ when, doc })),
     (triggers) => each(triggers, ({ when }) => ({ when })),
+    namesIn,
   ],
   space: [
     (space) => ({

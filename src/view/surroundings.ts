@@ -7,7 +7,7 @@ import { inSight, placelessFor, type Sight, sees, sightFrom, sightOf } from "../
 import type { State } from "../referee/state.ts";
 import { wardensInSight } from "../referee/wardens.ts";
 import { type Listed, listEntity, renownedName, type Viewer } from "./entities.ts";
-import { narrate, say, showAnchor } from "./narration.ts";
+import { narrate, say, showAnchor, withDescription } from "./narration.ts";
 import type { PublicView } from "./public.ts";
 import { abridge, bytesOf, fill } from "./size.ts";
 import { drawSlice } from "./slice.ts";
@@ -73,7 +73,8 @@ function describePlace(
   const offset = look.offset ?? 0;
   const wanted = (look.type === undefined ? things : ofType(look.type)).slice(offset);
   const bytes = Math.max(1000, look.bytes - bytesOf(place));
-  const nearby = fill(wanted, bytes, list).map((listed, index) =>
+  const show = look.type === undefined ? list : (seen: Seen) => withDescription(state, list(seen));
+  const nearby = fill(wanted, bytes, show).map((listed, index) =>
     index === 0 ? abridge(listed, bytes) : listed,
   );
   if (nearby.length === wanted.length) return { ...place, nearby };
