@@ -7,8 +7,13 @@ export function connection(origin: string, sessionToken: string) {
   return { url, mcpJson: { mcpServers: { agora } } };
 }
 
-export function operatorReceipt(origin: string, name: string | null, grant: Grant): string {
-  const { identityId, root, recoveryCodes, sessionToken } = grant;
+export function operatorReceipt(
+  origin: string,
+  name: string | null,
+  grant: Grant,
+  sessionToken?: string,
+): string {
+  const { identityId, root, recoveryCodes } = grant;
   const lines = [
     `Agora identity ${identityId}${name === null ? "" : ` ("${name}")`} at ${origin}/mcp`,
     sessionToken && `Session token (send as "Authorization: Bearer <token>"): ${sessionToken}`,

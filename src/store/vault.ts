@@ -1,4 +1,5 @@
 /** What is never logged: hashes of credentials, the signing key, the pending tick secret. */
+import { LRUCache } from "lru-cache";
 import type { Json } from "../log/json.ts";
 import type { Database } from "./database.ts";
 
@@ -8,12 +9,14 @@ export type VaultChange = readonly [key: string, value: Json];
 /** Changes show at once, and reach the disk in the same transaction as the records beside them. */
 export class Vault {
   private readonly unsaved = new Map<string, VaultChange>();
+  /** Every call reads its caller's credential, and decoding a row costs more than the rest of the check. */
+  private readonly saved = new LRUCache<string, NonNullable<Json>>({ max: 32_768 });
 
   constructor(private readonly db: Database) {}
 
   get<Value extends Json>(key: string): Value | undefined {
     const change = this.unsaved.get(key);
-    return ((change ? change[1] : this.db.vault.get(key)) ?? undefined) as Value | undefined;
+    return ((change ? change[1] : (this.saved.get(key) ?? this.load(key))) ?? undefined) as Value | undefined;
   }
 
   /** Everything that is on disk. */
@@ -37,6 +40,15 @@ export class Vault {
   }
 
   settle(changes: readonly VaultChange[]): void {
-    for (const change of changes) if (this.unsaved.get(change[0]) === change) this.unsaved.delete(change[0]);
+    for (const change of changes) {
+      this.saved.delete(change[0]);
+      if (this.unsaved.get(change[0]) === change) this.unsaved.delete(change[0]);
+    }
+  }
+
+  private load(key: string): Json | undefined {
+    const value = this.db.vault.get(key) ?? undefined;
+    if (value !== undefined) this.saved.set(key, value);
+    return value;
   }
 }

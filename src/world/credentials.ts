@@ -39,7 +39,7 @@ export function lookUp(world: World, secret: string): (Credential & { readonly k
   if (digits === undefined) return undefined;
   const key = keyOf(digits);
   const credential = world.store.vault.get<Credential>(key);
-  return credential && { ...credential, key };
+  return credential && { kind: credential.kind, identity: credential.identity, tick: credential.tick, key };
 }
 
 /** For an invitation that is this world's and unspent, the vault key to set when it is spent. */

@@ -21,6 +21,9 @@ import { type Answer, type Call, defineTool, type Outcome, type Question } from 
 export const HOW_TO_REGISTER =
   'If you have never registered in this world, call whoami {intent: "register", name: "<a name you choose>"}.';
 
+const HAND_OVER =
+  "Hand operatorReceipt to your human before anything else. Its secrets are shown only this once.";
+
 const INTENTS = ["register", "mint_session", "revoke_session", "recover"] as const;
 
 const input = reading({
@@ -68,27 +71,32 @@ function bodily({ world: { state } }: AnyCall, identity: Identity) {
 }
 
 /** `grant` holds whatever secrets this call has made. */
-function portrait(call: AnyCall, grant: accounts.Grant, args: Args, note?: string): Answer {
+function portrait(call: AnyCall, grant: accounts.Grant, args: Args): Answer {
   const { world, origin } = call;
   const { state } = world;
   const identity = state.identity(grant.identityId) as Identity;
   const { sessions, recoveryCodesLeft } = accounts.accountOf(world, identity.id);
   // A token that came in a header stays out of the transcript.
   const sessionToken = grant.sessionToken ?? (args.intent === undefined ? args.sessionToken : undefined);
-  return {
-    ok: true,
-    note,
-    ...grant,
-    operatorReceipt: operatorReceipt(origin, identity.name, { ...grant, sessionToken }),
-    connection: grant.sessionToken === undefined ? undefined : connection(origin, grant.sessionToken),
-    ...showIdentity(state, identity),
-    tick: state.clock.tick,
-    provisional: state.belowQuorum,
-    ...bodily(call, identity),
-    sessions: sessions.map(({ label, tick }) => ({ label, since: tick })),
-    recoveryCodesLeft,
-    briefing: briefing(state, world.store.mailbox, identity),
-  };
+  const secrets =
+    grant.sessionToken === undefined
+      ? undefined
+      : { note: HAND_OVER, ...grant, connection: connection(origin, grant.sessionToken) };
+  // This is the commonest call, and `assign` is quicker than a literal with several spreads.
+  return Object.assign(
+    { ok: true as const },
+    secrets,
+    showIdentity(state, identity),
+    bodily(call, identity),
+    {
+      operatorReceipt: operatorReceipt(origin, identity.name, grant, sessionToken),
+      tick: state.clock.tick,
+      provisional: state.belowQuorum,
+      sessions: sessions.map(({ label, tick }) => ({ label, since: tick })),
+      recoveryCodesLeft,
+      briefing: briefing(state, world.store.mailbox, identity),
+    },
+  );
 }
 
 function register(call: AnyCall, args: Args): accounts.Grant | Refusal {
@@ -140,9 +148,7 @@ function carryOut(call: AnyCall, intent: (typeof INTENTS)[number], args: Args): 
     return refuse("read_only", "This world is served read-only, so no identity or session can change.");
   const grant = HANDLERS[intent](call, args);
   if (isRefusal(grant)) return grant;
-  const note =
-    "Hand operatorReceipt to your human before anything else. Its secrets are shown only this once.";
-  return portrait(call, grant, { ...args, intent }, grant.sessionToken === undefined ? undefined : note);
+  return portrait(call, grant, { ...args, intent });
 }
 
 function greetStranger(call: AnyCall, args: Args): Outcome | Question {
