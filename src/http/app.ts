@@ -1,6 +1,7 @@
 import Fastify, { type FastifyInstance } from "fastify";
 import type { Service } from "../mcp/tool.ts";
 import type { PublicView } from "../view/public.ts";
+import type { Desk } from "./desk.ts";
 import { logging } from "./logging.ts";
 import { mcpRoute } from "./mcp-route.ts";
 import { onboardingRoutes } from "./onboarding.ts";
@@ -8,7 +9,7 @@ import { publicRoutes } from "./public-routes.ts";
 import type { Site } from "./site.ts";
 
 /** A mirror has no service, and so no MCP. Each half is its own scope, so one's hooks never slow the other. */
-export function createApp(view: PublicView, service: Service | null, site: Site): FastifyInstance {
+export function createApp(view: PublicView, service: Service | Desk | null, site: Site): FastifyInstance {
   // Only the nearest hop: a client can write whatever it likes further down X-Forwarded-For.
   const trustProxy = site.trustProxy ? (_address: string, hop: number) => hop === 0 : false;
   const app = Fastify({ ...logging(site.logLevel), trustProxy });

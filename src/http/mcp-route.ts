@@ -1,11 +1,10 @@
 /** The MCP endpoint: the only route that writes. */
 import { INVALID_REQUEST, isJsonContentType } from "@modelcontextprotocol/server";
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
-import { Endpoint, sendJson } from "../mcp/endpoint.ts";
-import { errorBody, readInbound } from "../mcp/inbound.ts";
-import { rateLimits } from "../mcp/limits.ts";
+import { errorBody } from "../mcp/inbound.ts";
 import { conceal } from "../mcp/server.ts";
 import type { Service } from "../mcp/tool.ts";
+import { type Desk, faultLogger, serviceDesk } from "./desk.ts";
 import { checkCaller, originOf, type Site } from "./site.ts";
 
 const BODY_BYTES = 1 << 20;
@@ -31,10 +30,9 @@ const REJECTIONS: Readonly<Record<number, string>> = {
   415: ONLY_JSON,
 };
 
-export function mcpRoute(app: FastifyInstance, given: Service, site: Site): void {
-  const onFault = (err: unknown) => app.log.error({ err }, "a request failed");
-  const service: Service = { ...(site.rateLimit && rateLimits()), onFault, ...given };
-  const endpoint = new Endpoint(service);
+export function mcpRoute(app: FastifyInstance, given: Service | Desk, site: Site): void {
+  const desk = "world" in given ? serviceDesk(given, site, app.log) : given;
+  const onFault = faultLogger(app.log);
 
   /** Answers 403 itself, and returns false, if the caller may not be served. */
   function allow(request: FastifyRequest, reply: FastifyReply): boolean {
@@ -46,27 +44,27 @@ export function mcpRoute(app: FastifyInstance, given: Service, site: Site): void
   }
 
   function post(request: FastifyRequest, reply: FastifyReply): void {
-    if (!allow(request, reply)) return;
     const { headers } = request.raw;
+    const vouched = desk.vouchedFor?.(headers);
+    if (typeof vouched === "string") {
+      turnAway(reply, 403, vouched);
+      return;
+    }
+    if (vouched === undefined && !allow(request, reply)) return;
     const type = headers["content-type"] ?? null;
     if (type !== JSON_TYPE && !isJsonContentType(type)) {
       turnAway(reply, 415, ONLY_JSON);
       return;
     }
-    const inbound = readInbound(request.body as Buffer | undefined, headers);
     const response = reply.hijack().raw;
-    if ("code" in inbound) {
-      sendJson(response, 400, errorBody(inbound));
-      return;
-    }
     const bearer = headers.authorization && BEARER.exec(headers.authorization)?.[1];
     const envelope = {
-      origin: originOf(site, request),
-      address: request.ip,
+      origin: vouched?.origin ?? originOf(site, request),
+      address: vouched?.address ?? request.ip,
       bearer: bearer || undefined,
       outlet: response,
     };
-    void endpoint.answer(inbound, { envelope, request: request.raw, response });
+    desk.answer({ envelope, body: request.body as Buffer | undefined, request: request.raw, response });
   }
 
   function preflight(request: FastifyRequest, reply: FastifyReply): void {
@@ -91,9 +89,9 @@ export function mcpRoute(app: FastifyInstance, given: Service, site: Site): void
       reply
         .code(500)
         .type(JSON_TYPE)
-        .send(errorBody(conceal(service, error)));
+        .send(errorBody(conceal({ onFault } as Service, error)));
   });
-  app.addHook("preClose", async () => endpoint.close());
+  app.addHook("preClose", async () => desk.close());
 
   for (const url of ["/", "/mcp"]) {
     app.post(url, post);

@@ -4,6 +4,14 @@ import type { FastifyRequest } from "fastify";
 import { excerpt } from "../law/quote.ts";
 import type { LogLevel } from "./logging.ts";
 
+/** What `/health` adds on one of several nodes. */
+export type NodeHealth = {
+  readonly role: "leader" | "follower";
+  readonly writable: boolean;
+  readonly lagMs: number | null;
+  readonly lagRecords: number;
+};
+
 export type Site = {
   /** The address or name that it listens on. */
   readonly host?: string;
@@ -15,6 +23,7 @@ export type Site = {
   readonly allowOrigins?: readonly string[];
   readonly rateLimit: boolean;
   readonly logLevel?: LogLevel;
+  readonly nodeHealth?: () => NodeHealth;
 };
 
 const AUTHORITY = /^([a-z0-9._-]{1,253}|\[[0-9a-f:.]{2,45}\])(?::\d{1,5})?$/i;

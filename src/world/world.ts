@@ -35,7 +35,7 @@ type WorldEvents = {
   failed: [error: Error];
 };
 
-const SIGNING_SEED = "signing-seed";
+export const SIGNING_SEED = "signing-seed";
 const TICK_SECRET = "tick-secret";
 const SALT_BYTES = 16;
 
