@@ -10,6 +10,7 @@ type Entry = readonly [summary: string, load: () => Promise<Command>];
 // biome-ignore format: one command a line
 const COMMANDS: Record<string, Entry> = {
   serve: ["serve a world, creating it if need be", async () => (await import("./serve.ts")).serveCommand],
+  demo: ["watch scripted inhabitants in a fast throwaway world", async () => (await import("./demo.ts")).demoCommand],
   init: ["create a world", async () => (await import("./init.ts")).initCommand],
   mcp: ["connect a stdio MCP host to a world", async () => (await import("./mcp.ts")).mcpCommand],
   law: ["check, test or read a law file", async () => (await import("./law.ts")).lawCommand],

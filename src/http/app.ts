@@ -5,6 +5,7 @@ import type { Desk } from "./desk.ts";
 import { logging } from "./logging.ts";
 import { mcpRoute } from "./mcp-route.ts";
 import { onboardingRoutes } from "./onboarding.ts";
+import { pageRoutes } from "./page.ts";
 import { publicRoutes } from "./public-routes.ts";
 import type { Site } from "./site.ts";
 
@@ -14,6 +15,7 @@ export function createApp(view: PublicView, service: Service | Desk | null, site
   const trustProxy = site.trustProxy ? (_address: string, hop: number) => hop === 0 : false;
   const app = Fastify({ ...logging(site.logLevel), trustProxy });
   app.register(async (scope) => publicRoutes(scope, view, site));
+  app.register(pageRoutes);
   if (service) app.register(async (scope) => mcpRoute(scope, service, site));
   if (service) app.register(async (scope) => onboardingRoutes(scope, site));
   return app;
