@@ -8,7 +8,7 @@ import { type Access, createFolder, FolderError, holdsWorld } from "../store/dat
 import { Store } from "../store/store.ts";
 import { issue } from "./credentials.ts";
 import { removeEndpoint } from "./endpoint.ts";
-import type { GenesisSpec } from "./genesis.ts";
+import { type GenesisSpec, loadGenesis } from "./genesis.ts";
 import { systemSources } from "./sources.ts";
 import { holdsKeys, World, type WorldOptions } from "./world.ts";
 
@@ -76,9 +76,7 @@ export function checkEpoch({ open, db }: Store): void {
 
 const noWorld = (dir: string) => new FolderError(`${dir} holds no world. \`agora init\` creates one.`);
 
-async function registryFrom(genesis: string | GenesisSpec, seed: string): Promise<GenesisInput["registry"]> {
-  // Loaded late: it brings in the schema validator, which commands that only read never need.
-  const { loadGenesis } = await import("./genesis.ts");
+function registryFrom(genesis: string | GenesisSpec, seed: string): GenesisInput["registry"] {
   return [...loadGenesis(genesis, seed)].sort(([a], [b]) => compareText(a, b));
 }
 
@@ -86,7 +84,7 @@ async function registryFrom(genesis: string | GenesisSpec, seed: string): Promis
 async function checkGenesis(store: Store, genesis: string | GenesisSpec): Promise<void> {
   const [first] = (await store.archive.runsFrom(0, 1).next()).value as [LogRecord];
   const began = new Map((headOf<SealedHead>(first.sealed as string).input as GenesisInput).registry);
-  const given = new Map(await registryFrom(genesis, String(began.get("space.seed")?.value)));
+  const given = new Map(registryFrom(genesis, String(began.get("space.seed")?.value)));
   const differs = (path: string) => JSON.stringify(began.get(path)) !== JSON.stringify(given.get(path));
   const path = ["space.seed", ...given.keys(), ...began.keys()].find(differs);
   if (path === undefined) return;
@@ -104,7 +102,7 @@ export async function openWorld(dir: string, options: OpenOptions = {}): Promise
     return registryFrom(genesis ?? "agora", sources.entropy(16));
   };
   // A bad genesis is found before anything is written.
-  const loaded = holdsWorld(dir) ? null : await load();
+  const loaded = holdsWorld(dir) ? null : load();
   if (loaded) claimFolder(dir);
 
   const store = await Store.open(dir, access);
@@ -112,7 +110,7 @@ export async function openWorld(dir: string, options: OpenOptions = {}): Promise
     removeEndpoint(dir);
     const world = new World(store, { ...options, sources });
     if (store.head.seq === -1) {
-      const registry = loaded ?? (await load());
+      const registry = loaded ?? load();
       world.submit({ kind: "genesis", ...world.found(), registry });
       appointSteward(world);
     } else {

@@ -183,13 +183,5 @@ test("the manual's snippet and the example run, and the fork's law slows its inh
   const [, snippet] = /```js\n(.*?)```/s.exec(readFileSync("docs/library.md", "utf8"));
   expect((await script(snippet)).stdout).toBe("First.\n");
   const { stdout } = await run(process.execPath, ["examples/fork-and-compare.js"]);
-  const [control, fork] = [...stdout.matchAll(/: (\d+)$/gm)].map(([, cells]) => Number(cells));
-  // Four inhabitants have forty moves, of which a few may be blocked.
-  expect([control % 4, control > 80, control <= 160, fork > 20, fork <= 40]).toEqual([
-    0,
-    true,
-    true,
-    true,
-    true,
-  ]);
+  expect(stdout).toMatch(/move_step_max 4: 160\n.*move_step_max 1: 40\n$/);
 });
