@@ -80,7 +80,12 @@ export function openDatabase(dir: string, access: Access): Database {
     permissionsMode: 0o600,
   };
   if (access === "read" && !existsSync(options.path)) throw new FolderError(`${options.path} is missing.`);
-  const root = open(options);
+  let root: RootDatabase;
+  try {
+    root = open(options);
+  } catch (error) {
+    throw new FolderError(`${options.path} cannot be opened: ${(error as Error).message}.`);
+  }
   const table = <Value, TableKey extends Key>(
     name: string,
     encoding: "string" | "json",

@@ -6,7 +6,7 @@ import { blake3 } from "../log/hash.ts";
 import { INVITATION_KEY, isInvitation } from "./invitations.ts";
 import type { World } from "./world.ts";
 
-export type CredentialKind = "root" | "session" | "recovery" | "steward" | "invite";
+export type CredentialKind = "root" | "session" | "recovery" | "steward";
 
 export type Credential = {
   readonly kind: CredentialKind;

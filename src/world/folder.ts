@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { compareText } from "../log/json.ts";
 import { headOf, type LogRecord, type SealedHead } from "../log/record.ts";
 import { EPOCH, type GenesisInput } from "../referee/origin.ts";
-import { type Access, createFolder, FolderError, holdsWorld } from "../store/database.ts";
+import { SEGMENTS_FOLDER } from "../store/archive.ts";
+import { type Access, createFolder, DATABASE_FILE, FolderError, holdsWorld } from "../store/database.ts";
 import { Store } from "../store/store.ts";
 import { issue } from "./credentials.ts";
 import { removeEndpoint } from "./endpoint.ts";
@@ -76,6 +77,14 @@ export function checkEpoch({ open, db }: Store): void {
 
 const noWorld = (dir: string) => new FolderError(`${dir} holds no world. \`agora init\` creates one.`);
 
+/** A database that has been lost looks new. Beginning again there would overwrite what is left of the world. */
+function checkNeverBegun(dir: string): void {
+  if (![STEWARD_FILE, SEGMENTS_FOLDER].some((name) => existsSync(join(dir, name)))) return;
+  throw new FolderError(
+    `${join(dir, DATABASE_FILE)} has lost its world. Restore the folder from a backup, or remove it to begin again.`,
+  );
+}
+
 function registryFrom(genesis: string | GenesisSpec, seed: string): GenesisInput["registry"] {
   return [...loadGenesis(genesis, seed)].sort(([a], [b]) => compareText(a, b));
 }
@@ -110,6 +119,7 @@ export async function openWorld(dir: string, options: OpenOptions = {}): Promise
     removeEndpoint(dir);
     const world = new World(store, { ...options, sources });
     if (store.head.seq === -1) {
+      checkNeverBegun(dir);
       const registry = loaded ?? load();
       world.submit({ kind: "genesis", ...world.found(), registry });
       appointSteward(world);

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { AGORA, agora } from "../support/command.ts";
@@ -75,6 +75,16 @@ test("a world is never scattered among other files", async () => {
   writeFileSync(join(dir, "thesis.tex"), "");
   expect(await failure(["init", dir])).toContain("is not empty and holds no world");
   expect(readdirSync(dir)).toEqual(["thesis.tex"]);
+});
+
+test("a folder whose database is lost or spoiled says so, and no new world takes its place", async () => {
+  const { dir } = await playedFolder();
+  const [database, token] = [join(dir, "world.mdb"), readFileSync(join(dir, "steward.token"))];
+  writeFileSync(database, "rot".repeat(10_000));
+  expect(await failure(["log", dir])).toContain(`${database} cannot be opened`);
+  rmSync(database);
+  expect(await failure(["serve", dir, "--port", "0"])).toContain(`${database} has lost its world.`);
+  expect(readFileSync(join(dir, "steward.token"))).toEqual(token);
 });
 
 test("a reader that leaves early is no fault", async () => {
