@@ -91,7 +91,14 @@ export class Subscriptions {
     this.docketMoved ||= events.some(
       (event) => event.class === "governance" && /^(proposal|ballot)\./.test(event.type),
     );
-    this.timer ??= setTimeout(() => this.announce(), GATHER_MS);
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      try {
+        this.announce();
+      } catch (error) {
+        this.service.onFault?.(error);
+      }
+    }, GATHER_MS);
   }
 
   private announce(): void {
@@ -100,7 +107,7 @@ export class Subscriptions {
     if (now.tools !== before.tools) news.push({ kind: "tools_list_changed" });
     if (now.version !== before.version) news.push(updated(RULES_URI));
     if (this.docketMoved) news.push(updated(DOCKET_URI));
-    [this.announced, this.docketMoved, this.timer] = [now, false, undefined];
+    [this.announced, this.docketMoved] = [now, false];
 
     const end = this.mailEnd();
     for (const subscription of this.open) {

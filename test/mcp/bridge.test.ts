@@ -91,6 +91,12 @@ test("a bridge to a folder says when the world is away, and follows it to its ne
   expect((await call("whoami")).intents).toMatchObject([{ intentId }]);
 });
 
+test("the bridge takes arguments that are null or a string", async () => {
+  const call = callerOf(await bridgeClient([(await servedWorld()).url, "--name", "Wren"], scratchFolder()));
+  expect((await call("whoami", null)).name).toBe("Wren");
+  expect((await call("rules", '{"path": "verbs.wait.cost"}')).value).toBe(0);
+});
+
 test("one name in two worlds is two identities", async () => {
   const config = scratchFolder();
   for (const seed of ["one", "two"])

@@ -102,6 +102,22 @@ test("an identity has eight subscriptions, and gets a seat back when one closes"
   await vi.waitFor(() => listen(served, sessionToken, [CHANGES]), PATIENCE);
 });
 
+test("a bug while notifying stops nothing, and the news comes with the next commit", async () => {
+  const served = await servedWorld();
+  const [ada, bo] = [await served.arrive("Ada"), await served.arrive("Bo")];
+  const { until } = await listen(served, bo.sessionToken, [CHANGES]);
+  const letters = vi.spyOn(served.world.store.mailbox, "letters").mockImplementation(() => {
+    throw new Error("a bug");
+  });
+  await sleep(80);
+  letters.mockClear();
+  await ada.speak({ text: "Psst." });
+  await vi.waitUntil(() => letters.mock.calls.length > 0, PATIENCE);
+  letters.mockRestore();
+  await served.tick();
+  expect(await until(CHANGES)).toBe(true);
+});
+
 test("stopping the server ends a subscription in good order", async () => {
   const served = await servedWorld();
   const { subscription } = await listen(served, undefined, []);

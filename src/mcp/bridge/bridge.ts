@@ -7,9 +7,10 @@ import {
   ProtocolError,
   Server,
 } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { isObject, type JsonObject } from "../../log/json.ts";
 import { refuse } from "../../referee/refusal.ts";
+import { tidy } from "../arguments.ts";
 import {
   CHANGES_URI,
   DOCKET_URI,
@@ -21,7 +22,7 @@ import {
 } from "../protocol.ts";
 import { Link, type LinkOptions } from "./link.ts";
 
-const RELISTEN_MS = 1000;
+const RELISTEN_MS = { least: 500, most: 15_000 };
 /** A bridge lives for days, and the world says when something has changed. */
 const FRESH = { cacheMode: "bypass" } as const;
 
@@ -96,6 +97,7 @@ async function forward(
 
 /** Passes the world's notifications on for as long as the host is there. */
 async function relay(link: Link, server: Server, uris: string[], signal: AbortSignal): Promise<void> {
+  let pauseMs = RELISTEN_MS.least;
   for (let first = true; !signal.aborted; first = false) {
     try {
       const client = await link.client();
@@ -110,11 +112,13 @@ async function relay(link: Link, server: Server, uris: string[], signal: AbortSi
       // The law may have changed while nobody was listening.
       if (!first) await server.sendToolListChanged();
       await subscription.closed;
+      pauseMs = RELISTEN_MS.least;
     } catch {
       // The world is away. Calls say so, and this tries again.
+      pauseMs = Math.min(2 * pauseMs, RELISTEN_MS.most);
     }
     link.reset();
-    await sleep(RELISTEN_MS, undefined, { ref: false });
+    await sleep(pauseMs, undefined, { ref: false });
   }
 }
 
@@ -144,9 +148,22 @@ function bridgeServer(link: Link, { name }: LinkOptions, era: "modern" | "legacy
   return server;
 }
 
+/** The SDK refuses `arguments` that are null or a string, which some hosts send. */
+class ForgivingStdio extends StdioServerTransport {
+  override start(): Promise<void> {
+    const deliver = this.onmessage;
+    this.onmessage = (message) => {
+      if ("method" in message && message.method === "tools/call" && message.params)
+        message.params.arguments = tidy({ type: "object" }, message.params.arguments) || {};
+      deliver?.(message);
+    };
+    return super.start();
+  }
+}
+
 /** Connects first, so that a wrong URL or a taken name is an error at the start. */
 export async function runBridge(options: LinkOptions): Promise<void> {
   const link = new Link(options);
   await link.client();
-  serveStdio(({ era }) => bridgeServer(link, options, era));
+  serveStdio(({ era }) => bridgeServer(link, options, era), { transport: new ForgivingStdio() });
 }
