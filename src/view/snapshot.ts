@@ -56,7 +56,7 @@ export function* filedRuns(view: PublicView, table: Table, tick: number | null, 
 }
 
 /** The id of the last spatial event up to a tick. They are released in order of tick, so halving finds it. */
-function spatialCursor(view: PublicView, tick: number | null): number {
+export function spatialCursor(view: PublicView, tick: number | null): number {
   let found = 0;
   for (let high = view.cursor; tick !== null && found < high; ) {
     const middle = Math.floor((found + high) / 2);

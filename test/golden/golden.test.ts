@@ -17,7 +17,7 @@ async function golden() {
   return dir;
 }
 
-// If the audit fails here, the referee has changed what it does: raise EPOCH.
+// If the audit fails here, the referee has changed what it does. Raise EPOCH, or before any release `npm run golden`.
 test("the golden world folds to what it always did, and audits while its referee is this one", async () => {
   const dir = await golden();
   const { epoch, audited, records, hash, stateHash, events, checkpoint } = report;

@@ -273,7 +273,6 @@ test("a bad query is a 400 with its cause, and an unknown thing a 404", async ()
     ["/state/soon", 400, "tick must be integer."],
     ["/log?after=-2", 400, "after must be >= -1."],
     ["/feed?classes=gossip", 400, "classes must be among governance, spatial."],
-    ["/feed?after=2", 400, "There is no event 2: the newest is 1."],
     ["/state/1", 404, "Tick 1 has not begun: it is 0."],
     ["/rules?tick=1", 404, "Tick 1 has not begun: it is 0."],
     ["/proposals/1", 404, "There is no proposal 1."],

@@ -65,6 +65,15 @@ test("a feed broken after any frame resumes with the next, whatever its URL says
   expect((await site.get("/feed", { "last-event-id": "soon" })).status).toBe(400);
 });
 
+test("a reader who is ahead of this server is told why, and to come back", async () => {
+  const site = await served(await testWorld());
+  const response = await site.get("/feed", { "last-event-id": "2" });
+  expect([response.status, await response.text()]).toEqual([
+    200,
+    ": there is no event 2 here yet: the newest is 1\nretry: 1000\n\n",
+  ]);
+});
+
 test("/listen gives the last 20 items of the Record, then each new one, and resumes", async () => {
   const { world, enact } = await scene(["Ada"]);
   const site = await served(world);

@@ -6,7 +6,7 @@ import { AGENT, type Entity } from "../../law/values.ts";
 import { conform } from "../../referee/conform.ts";
 import { showAnchor } from "../../view/narration.ts";
 import type { PublicView } from "../../view/public.ts";
-import { filedRuns } from "../../view/snapshot.ts";
+import { filedRuns, spatialCursor } from "../../view/snapshot.ts";
 import { drawMap } from "./map-drawing.ts";
 import { limit, PAGE_CHARACTERS, route, when, whole } from "./route.ts";
 import type { Answer } from "./shapes.ts";
@@ -54,6 +54,7 @@ async function map(view: PublicView, input: Input): Promise<Answer<"map">> {
   return {
     ...now,
     spatialTick,
+    spatialCursor: spatialCursor(view, spatialTick),
     z: z ?? null,
     size: { x: axes.x.size, y: axes.y.size, z: axes.z.size },
     anchors: anchors

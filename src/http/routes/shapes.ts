@@ -22,6 +22,7 @@ export const oneOf = <const Value extends string>(values: readonly Value[], desc
 const tick = int("The tick that is open.");
 const horizon = orNull(int("The newest released tick."));
 const spatialTick = orNull(int("The tick whose close the entities are from."));
+const spatialCursor = int("The last spatial event that the entities reflect, or 0.");
 const paged = { next: int("Pass this back to go on."), more: flag("Whether there is more to read now.") };
 const timed = <Properties extends TProperties>(properties: Properties) =>
   Type.Object({ tick, horizon, ...properties });
@@ -111,7 +112,7 @@ const moment = {
   spatialTick,
   seq: int("The last record that it reflects."),
   cursor: int("Subscribe after this event id."),
-  spatialCursor: int("The last spatial event that the entities reflect, or 0."),
+  spatialCursor,
   stateHash: text("What a fold of the log gives."),
 };
 
@@ -220,6 +221,7 @@ export const SHAPES = {
   }),
   map: timed({
     spatialTick,
+    spatialCursor,
     z: orNull(int()),
     size: Vec,
     anchors: list(

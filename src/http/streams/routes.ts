@@ -9,6 +9,7 @@ import type { Hub } from "./hub.ts";
 export const EVENT_STREAM = "text/event-stream";
 export const STREAMS_PER_ADDRESS = 64;
 const RECORD_BACKLOG = 20;
+const RETRY_MS = 1000;
 const FRAME_ID = /^(\d{1,15})(\.5)?$/;
 
 const after = Type.Optional(whole("Start after this event id. `Last-Event-ID` overrides it."));
@@ -23,8 +24,11 @@ function stream(hub: Hub, { view, site, request, reply }: Visit, channel: Channe
   const resumed = lastId ? FRAME_ID.exec(String(lastId)) : undefined;
   if (resumed === null) return refuse(reply, 400, "Last-Event-ID must be the id of a frame.");
   const cursor = resumed ? Number(resumed[1]) : start;
-  if (cursor > view.cursor)
-    return refuse(reply, 400, `There is no event ${cursor}: the newest is ${view.cursor}.`);
+  if (cursor > view.cursor) {
+    // This may be a mirror that is a little behind. A browser comes back after an ended stream, and never after an error.
+    const notYet = `: there is no event ${cursor} here yet: the newest is ${view.cursor}\nretry: ${RETRY_MS}\n\n`;
+    return reply.type(EVENT_STREAM).header("cache-control", "no-store").send(notYet);
+  }
   if (site.rateLimit && hub.streamsOf(request.ip) >= STREAMS_PER_ADDRESS)
     return refuse(reply, 429, `One address may hold ${STREAMS_PER_ADDRESS} streams open. Close one first.`);
 
