@@ -1,4 +1,6 @@
-import { type FileHandle, open, rm } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { rename, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { Argument, Command, Option } from "commander";
 import type { Entity } from "../law/values.ts";
@@ -7,9 +9,11 @@ import { compareText, type JsonObject } from "../log/json.ts";
 import type { Store } from "../store/store.ts";
 import { showIdentity } from "../view/identities.ts";
 import { readWorld } from "../world/folder.ts";
+import { removeTemporary, temporaryFolder } from "../world/staging.ts";
 import { csvRow } from "./csv.ts";
 import { folderArgument, option } from "./options.ts";
 import { type Advance, examples, safe, send, withProgress } from "./output.ts";
+import { exitWhenInterrupted } from "./signals.ts";
 
 type Flags = { format?: "jsonl" | "csv"; out?: string; sealed?: boolean };
 type Runs = Iterable<readonly JsonObject[]> | AsyncIterable<readonly JsonObject[]>;
@@ -89,18 +93,18 @@ async function* render(store: Store, subject: Subject, flags: Flags, advance?: A
   }
 }
 
-/** It never replaces a file, and leaves none if it fails. */
+/** The file appears whole or not at all, and never in place of another. */
 async function save(path: string, mode: number, chunks: AsyncIterable<string>): Promise<void> {
-  const file: FileHandle = await open(path, "wx", mode).catch((error: NodeJS.ErrnoException) => {
-    throw error.code === "EEXIST" ? new Error(`${path} exists. Remove it, or choose another name.`) : error;
-  });
+  const folder = dirname(path);
+  if (existsSync(path)) throw new Error(`${path} exists. Remove it, or choose another name.`);
+  if (!existsSync(folder)) throw new Error(`There is no folder ${folder}.`);
+  exitWhenInterrupted();
+  const staging = temporaryFolder(folder);
   try {
-    for await (const chunk of chunks) await file.appendFile(chunk);
-  } catch (error) {
-    await rm(path);
-    throw error;
+    await writeFile(join(staging, "rows"), chunks, { mode });
+    await rename(join(staging, "rows"), path);
   } finally {
-    await file.close();
+    removeTemporary(staging);
   }
 }
 

@@ -1,8 +1,11 @@
-import { cpSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../support/client.ts";
-import { serve } from "../support/command.ts";
+import { AGORA, serve } from "../support/command.ts";
 import { accepted, arrive } from "../support/world.ts";
 import { failure, json, jsonLines, modeOf, playedFolder, recordsOf } from "./support.ts";
 
@@ -53,6 +56,23 @@ test("a backup or a fork that meets a damaged segment names it, and leaves nothi
   for (const command of ["backup", "fork"])
     expect(await failure([command, dir, beside("copy")])).toMatch(/00000000.jsonl.gz .* is damaged/);
   expect(readdirSync(home)).toEqual(["world"]);
+});
+
+test("a backup that is interrupted leaves nothing behind", async () => {
+  const { home, dir, beside } = await playedFolder({ feed_lag: 0 }, (world) => world.tick(130));
+  // A segment that is a silent pipe holds the backup up for as long as the test needs.
+  const segment = join(dir, "segments", "00000000.jsonl.gz");
+  rmSync(segment);
+  execFileSync("mkfifo", [segment]);
+  const child = spawn(process.execPath, [AGORA, "backup", dir, beside("copy")]);
+  onTestFinished(() => void child.kill("SIGKILL"));
+  const pipe = await open(segment, "w");
+  expect(readdirSync(home)).toEqual([expect.stringMatching(/^\.agora-/), "world"]);
+  const exited = once(child, "exit");
+  child.kill("SIGTERM");
+  await expect.poll(() => readdirSync(home), { timeout: 30_000 }).toEqual(["world"]);
+  await pipe.close();
+  expect((await exited)[0]).toBe(143);
 });
 
 test("a backup takes an empty folder, and never one that holds anything", async () => {

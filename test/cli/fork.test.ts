@@ -2,10 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createWorld } from "../../src/library/index.ts";
-import { decodeRecords } from "../../src/log/record.ts";
-import { Store } from "../../src/store/store.ts";
-import { claimFolder, readWorld } from "../../src/world/folder.ts";
-import { serve } from "../support/command.ts";
+import { readWorld } from "../../src/world/folder.ts";
+import { serve, start } from "../support/command.ts";
 import { accepted, arrive } from "../support/world.ts";
 import { failure, holdsText, json, jsonLines, modeOf, output, playedFolder, recordsOf } from "./support.ts";
 
@@ -113,11 +111,11 @@ test("a tick that is not released is refused, and the default is the newest that
 
 test("a mirror's folder forks, with its identities and none of their credentials", async () => {
   const { dir, beside, ada } = await parentFolder();
-  const published = await readWorld(dir, (store) => store.public.log(-1, Number.POSITIVE_INFINITY));
-  claimFolder(beside("mirror"));
-  const mirror = await Store.open(beside("mirror"), "write");
-  await mirror.append({ records: [...decodeRecords(published, 0)].map((record) => ({ record })), vault: [] });
-  await mirror.close();
+  const server = await serve(dir, "--read-only");
+  const mirror = await start(["mirror", server.url, beside("mirror"), "--port", "0"]);
+  const tick = async () => (await (await fetch(`${mirror.url}/health`)).json()).tick;
+  await expect.poll(tick, { timeout: 30_000 }).toBe(13);
+  await Promise.all([mirror.stop(), server.stop()]);
   expect(await failure(["invite", beside("mirror")])).toContain("is a mirror: it has no keys");
   expect(await output("export", "events", beside("mirror"), "--sealed")).toBe(
     await output("export", "events", dir),
