@@ -4,9 +4,9 @@ import { amend } from "../law/amend.ts";
 import { compileLaw } from "../law/compile.ts";
 import { NOBODY_YET } from "../law/genesis.ts";
 import type { Amendment, Problem } from "../law/law.ts";
-import { showProblem } from "../law/site.ts";
 import { runScenario, showLine } from "../referee/scenario/run.ts";
 import { FolderError } from "../store/database.ts";
+import { showProblemsIn } from "../world/files.ts";
 import { loadGenesis } from "../world/genesis.ts";
 import { readStatute, type Statute } from "../world/statutes.ts";
 import { jsonOption } from "./options.ts";
@@ -21,8 +21,7 @@ type Judge = (statute: Statute, amendment: Amendment, options: Options) => Verdi
 const SEED = "scenario";
 
 function faulty(file: string, problems: readonly Problem[]): Verdict {
-  const lines = problems.map((problem) => `${file}: ${showProblem(problem)}`);
-  return { ok: false, facts: { problems }, lines };
+  return { ok: false, facts: { problems }, lines: showProblemsIn(file, problems) };
 }
 
 const check: Judge = ({ path }, { tier, rendering }) => ({
@@ -38,8 +37,7 @@ const show: Judge = ({ title, doc }, { tier, rendering }) => ({
 });
 
 const test: Judge = ({ path, aboutPath, scenarios }, { law }, { verbose }) => {
-  if (scenarios.length === 0)
-    return faulty(aboutPath, [{ path: "$.scenarios", message: "There are no scenarios to play." }]);
+  if (scenarios.length === 0) throw new FolderError(`${aboutPath}: there are no scenarios to play.`);
   const results = scenarios.map((scenario, index) => runScenario(law, scenario, `$.scenarios[${index}]`));
   const passed = results.filter((result) => result.ok && result.passed).length;
   const lines = results.flatMap((result, index) => {

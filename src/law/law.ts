@@ -93,6 +93,8 @@ export type Bindings = {
   readonly by?: string | null;
   readonly text?: string;
   readonly channel?: string;
+  /** Why the run before this one failed. With it, a trigger runs its `otherwise`. */
+  readonly reason?: string;
 };
 
 export type Trigger = {
@@ -104,6 +106,8 @@ export type Trigger = {
   readonly only: ReadonlySet<string> | null;
   /** The entities of a tick trigger's `each`, in order, or null if it has no `each`. */
   readonly subjects: ((host: Host) => string[]) | null;
+  /** Whether it has an `otherwise`. */
+  readonly recovers: boolean;
   /** False if its `if` did not hold. Throws a `Failure` to fail, or to veto. */
   run(host: Host, bindings: Bindings): boolean;
 };

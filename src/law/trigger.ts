@@ -14,7 +14,7 @@ import { indent, renderDoc } from "./quote.ts";
 import { Doc, Expression, Name } from "./shape.ts";
 import type { Site } from "./site.ts";
 
-const HOOK_KEYS = ["every", "each", "verbs", "types", "by", "require", "effects"] as const;
+const HOOK_KEYS = ["every", "each", "verbs", "types", "by", "require", "effects", "otherwise"] as const;
 type BoundName = "self" | "verb" | "origin" | "before" | "after" | "by" | "text" | "channel";
 
 type HookRow = {
@@ -34,7 +34,7 @@ export const HOOKS: Readonly<Record<Hook, HookRow>> = {
   tick: {
     runs: "at the close of a tick",
     doc: "With `each`, once for each match, each its own transaction.",
-    takes: ["every", "each", "by", "effects"],
+    takes: ["every", "each", "by", "effects", "otherwise"],
     binds: [],
   },
   arrive: { runs: "for each newcomer", takes: ["by", "effects"], binds: ["self"] },
@@ -78,6 +78,10 @@ export const TRIGGER_KEYS = {
   require: Requirements("Each `{that, else}` must hold, or it vetoes with that reason."),
   by: Type.Optional(Expression("The agent that it acts for: guards see it, and it owns what is created.")),
   effects: Effects,
+  otherwise: Type.With(Effects, {
+    description:
+      "Effects that run in its place, for nobody, if a run fails or is vetoed (but not for want of fuel). They see the match and `reason`.",
+  }),
 };
 
 export type TriggerDefinition = Static<TObject<typeof TRIGGER_KEYS>>;
@@ -165,6 +169,11 @@ export function compileTrigger(definition: TriggerDefinition, since: number, cat
   const byTerm = compileOptional(definition.by, scope, site.at("by"));
   const by = byTerm && needAgentOrNull(byTerm);
   const perform = compileEffects(definition.effects, scope, site.at("effects"));
+  const reasonSlot = newSlot(scope);
+  const fallback =
+    definition.otherwise &&
+    bind(each?.scope ?? hook.scope, "reason", reasonSlot, STRING, site.at("otherwise"));
+  const recover = fallback && compileEffects(definition.otherwise, fallback, site.at("otherwise"));
   const only = definition.verbs ?? definition.types;
   const period = readPeriod(definition.every, scope, site.at("every")) ?? 1;
   const trigger: Omit<Trigger, "every"> = {
@@ -172,6 +181,7 @@ export function compileTrigger(definition: TriggerDefinition, since: number, cat
     since,
     only: only ? new Set(only) : null,
     subjects: each ? (host) => each.list(openFrame(scope, host, NO_ARGS)) : null,
+    recovers: recover !== undefined,
     run(host, bindings) {
       host.burn(1 + (byTerm?.size ?? 0));
       const frame = openFrame(scope, host, bindings.args ?? NO_ARGS);
@@ -180,6 +190,11 @@ export function compileTrigger(definition: TriggerDefinition, since: number, cat
         // The run for an earlier subject may have destroyed this one.
         if (bindings.subject === undefined || !host.exists(bindings.subject)) return false;
         frame.slots[each.slot] = bindings.subject;
+      }
+      if (recover && bindings.reason !== undefined) {
+        frame.slots[reasonSlot] = bindings.reason;
+        recover(frame);
+        return true;
       }
       if (!passes(frame)) return false;
       if (by) host.actFor(by(frame));
@@ -191,7 +206,7 @@ export function compileTrigger(definition: TriggerDefinition, since: number, cat
 }
 
 export function renderTrigger(definition: TriggerDefinition): string {
-  const { id, when, doc, every, each, verbs, types, by, effects } = definition;
+  const { id, when, doc, every, each, verbs, types, by, effects, otherwise } = definition;
   const body = [
     ...renderDoc(doc),
     ...(every === undefined ? [] : [`Every ${renderExpression(every)} ticks`]),
@@ -201,6 +216,7 @@ export function renderTrigger(definition: TriggerDefinition): string {
     ...renderConditions(definition),
     ...(by === undefined ? [] : [`Acting for ${renderExpression(by)}`]),
     ...renderEffects(effects),
+    ...(otherwise ? ["If that fails for a reason, then instead:", ...indent(renderEffects(otherwise))] : []),
   ];
   return [`trigger ${id}, which runs ${HOOKS[when].runs}:`, ...indent(body)].join("\n");
 }

@@ -63,18 +63,22 @@ function runJob(draft: Draft, secret: string, { trigger, runs: given }: Job, all
     note("", transact(draft, lister, list));
   }
 
-  for (const { subject, bindings } of runs) {
+  const attempt = (subject: string, bindings: Bindings): Failure | null => {
     const invocation = new Invocation(draft, allowance, secret, subject);
     const failure = transact(draft, invocation, () => runTrigger(invocation, trigger, bindings));
+    if (failure !== null) return failure;
+    allowance.creations -= invocation.created;
+    if (draft.hasUnloggedWrites) draft.seal({ type: "trigger.ran", actor: ARBITER, rule, data: { subject } });
+    sendNotices(draft, invocation, rule, null);
+    return null;
+  };
+
+  for (const { subject, bindings } of runs) {
+    let failure = attempt(subject, bindings);
+    if (failure !== null && failure.kind !== "fuel" && trigger.recovers)
+      failure = attempt(subject, { ...bindings, reason: failure.reason });
     note(subject, failure);
-    if (failure === null) {
-      allowance.creations -= invocation.created;
-      if (draft.hasUnloggedWrites)
-        draft.seal({ type: "trigger.ran", actor: ARBITER, rule, data: { subject } });
-      sendNotices(draft, invocation, rule, null);
-    } else if (allowance.fuel === 0) {
-      break;
-    }
+    if (failure !== null && allowance.fuel === 0) break;
   }
   // One line however many failed, so that a broken law cannot flood the log.
   if (first) draft.seal({ type: "trigger.failed", actor: ARBITER, rule, data: { ...first, failures } });

@@ -51,7 +51,7 @@ describe("a genesis file", () => {
   });
 
   test.each([
-    ['{\r\n  "seed": "a",\r\n}', /world\.json: .*line 3 column 1/],
+    ['{\r\n  "seed": "a",\r\n}', /world\.json:3:1: this is not JSON \(property name expected\)/],
     [{ statute: [] }, /world\.json: \$\.statute: .*Did you mean `statutes`/],
     [{ statutes: ["minning"] }, /world\.json: There is no statute "minning"/],
     [{ params: { vein_max: 5 } }, /world\.json: params\.vein_max: Unknown param/],
@@ -107,8 +107,8 @@ describe("agora law", () => {
     const { code, stdout } = await law(files, "check", "cut.json", "slip.json", "gone.json", "tribute.json");
     expect([code, ...stdout.trimEnd().split("\n")]).toEqual([
       1,
-      expect.stringMatching(/^cut\.json: .*line 2 column 12/),
-      'slip.json: $[0].kind: Unknown kind "param.sett". Did you mean `param.set`?',
+      "cut.json:2:12: this is not JSON (value expected).",
+      'slip.json:3:13: $[0].kind: Unknown kind "param.sett". Did you mean `param.set`?',
       "gone.json: there is no such file",
       "tribute.json: valid, at Layer 2.",
     ]);
@@ -129,13 +129,13 @@ describe("agora law", () => {
     expect(plain.stdout.trimEnd().split("\n")).toEqual([
       `${join("about", "tribute.json")}: $.scenarios[0] failed: Sums`,
       "  steps[0]: (1 + 1) is 2, but was expected to be 3.",
-      expect.stringContaining("tribute.json: $.scenarios[1].steps[0].do: `do` is missing."),
+      expect.stringMatching(/tribute\.json:\d+:9: \$\.scenarios\[1\]\.steps\[0\]\.do: `do` is missing/),
       "tribute.json: 0 of 2 scenarios passed.",
     ]);
     expect(JSON.parse(json.stdout)).toMatchObject({
       ok: false,
       files: [{ file: "tribute.json", ok: false, scenarios: [{ passed: false }, { ok: false }] }],
     });
-    expect(bare.stdout).toContain("There are no scenarios to play.");
+    expect(bare.stdout).toContain("there are no scenarios to play.");
   });
 });

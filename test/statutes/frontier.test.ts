@@ -8,7 +8,7 @@ import { dice } from "../support/dice.ts";
 import { scratchFolder } from "../support/world.ts";
 
 const TICKS = 2000;
-const PLAYERS = ["Ada", "Bo", "Cy", "Di", "Ed", "Flo"];
+const PLAYERS = ["Ada", "Bo", "Cy", "Di", "Ed"];
 const HOME = { x: 3, y: 3, z: 3 };
 const WEALTH = ["currency", "ore", "gems"];
 
@@ -91,7 +91,7 @@ test("2,000 ticks of random play mint only where law does, use every statute, an
     mine_yield: 6,
     part_ore: 1,
   };
-  const lively = { strike_damage: 6, beast_ticks: 2, beast_max: 60, unseal_ticks: 60, servant_deposit: 5 };
+  const lively = { strike_damage: 6, beast_ticks: 2, beast_max: 30, unseal_ticks: 60, servant_deposit: 5 };
   const genesis = { extends: "frontier", seed: "lattice", params: { ...params, ...lively } };
   const local = await createWorld({ genesis, seed: "frontier", dir });
   onTestFinished(() => local.close());
@@ -137,9 +137,7 @@ test("2,000 ticks of random play mint only where law does, use every statute, an
     ...triggers.tick.map(({ id }) => `triggers.${id}`),
   ];
   expect(rules.filter((rule) => !ran.has(rule))).toEqual([]);
-  // A trigger may be vetoed, or find a cell taken, but it never trips over its own data.
-  const lawful = /has not granted|is occupied|outside the lattice|in a nexus|has levelled/;
-  expect(failed.filter((reason) => !lawful.test(reason))).toEqual([]);
+  expect(failed).toEqual([]);
 
   await local.end();
   await local.close();

@@ -204,3 +204,28 @@ test("the published schema is current, takes every statute's scenarios, and refu
   expect(STATUTES.flatMap(({ scenarios }) => scenarios).filter((each) => !validator.Check(each))).toEqual([]);
   expect(validator.Check({ steps: [{ ...ada, cell: at(1) }] })).toBe(false);
 });
+
+describe("a tick trigger's `otherwise`", () => {
+  const shove = { effect: "move", entity: v("it"), by: at(-1, 0, 0) };
+  const excuse = { effect: "emit", to: v("it"), text: v("reason") };
+  const wind = (effects, otherwise) => ({
+    do: "patch",
+    patch: { ...onTick("wind"), each: { find: "agent" }, effects, otherwise },
+  });
+  const far = { ...bob, at: at(9) };
+  const stands = (name, x) => ({ do: "expect", that: v(`${name}.position`), is: at(x) });
+
+  test("runs for the match that failed, after its rollback, and knows why", () => {
+    const told = (by, not) => ({ do: "hear", by, text: "outside the lattice", not });
+    const after = [stands("ada", 1), stands("bob", 7), told("ada"), told("bob", true)];
+    expect(failures(ada, far, wind([shove, shove], [excuse]), { do: "tick" }, ...after)).toEqual([]);
+  });
+
+  test("can fail in its turn, and is not run for want of fuel", () => {
+    const spin = { ...shove, repeat: 1e9, if: false };
+    expect(
+      failures(ada, wind([shove, shove], [{ ...shove, by: at(-5) }]), { do: "tick", fails: "(-4, 2, 2)" }),
+    ).toEqual([]);
+    expect(failures(ada, wind([spin], [excuse]), { do: "tick", fails: "fuel" })).toEqual([]);
+  });
+});

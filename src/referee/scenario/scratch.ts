@@ -18,7 +18,7 @@ export class Stop {
   constructor(readonly reason: string) {}
 }
 
-const REGISTRY_BYTES_PER_FUEL = 2;
+const FUEL_PER_REGISTRY_BYTE = 3;
 
 const secretOf = (tick: number) => `scenario/${tick}`;
 
@@ -75,7 +75,7 @@ export class Scratch extends State {
 
   /** Returns what is wrong with the patch, if it did not apply. Checking one is work on the whole registry. */
   amend(patch: Json): readonly Problem[] {
-    this.spend(Math.ceil(bytesOf([patch, ...this.law.entries]) / REGISTRY_BYTES_PER_FUEL));
+    this.spend(FUEL_PER_REGISTRY_BYTE * bytesOf([patch, ...this.law.entries]));
     const amendment = amend(this.law, patch, this.circumstances());
     if (!amendment.ok) return amendment.problems;
     amendRegistry(new Draft(this), amendment, String);
