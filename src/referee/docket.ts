@@ -1,6 +1,7 @@
 /** What a tick's close does to the docket: it counts the votes that are due, and opens ratifications. */
 import { amend, undo } from "../law/amend.ts";
 import { LIMITS } from "../law/limits.ts";
+import { BOUNDS } from "./bounds.ts";
 import type { Draft } from "./draft.ts";
 import { amendRegistry, enact, GOVERNANCE, putProposal } from "./enactment.ts";
 import { refuseFor } from "./refusal.ts";
@@ -43,6 +44,8 @@ function strikeDown(draft: Draft, proposal: Proposal, reason: string): void {
       ? `Not ratified. ${reason}`
       : `It depended on proposal ${proposal.id}, which was not ratified.`,
   );
+  // Only a reverted law can come back, and one that was voted down must not.
+  putProposal(draft, { ...(state.proposal(proposal.id) as Proposal), status: "failed" });
   const { diff, reverts, restores, law } = amendment;
   announce(draft, "proposal.undone", proposal, { reason, version: law.version, diff, reverts, restores });
 }
@@ -84,18 +87,22 @@ export function resolveProposals(draft: Draft): void {
   const { state } = draft;
   const next = state.clock.tick + 1;
   let enactmentsLeft = state.law.params.enactments_per_tick;
+  // Each kind of work has its own bound, so that no heap of one can hold up a vote that passed.
   let triesLeft = LIMITS.amendmentsTriedPerTick;
+  let undoingsLeft = LIMITS.amendmentsTriedPerTick;
+  let resultsLeft: number = BOUNDS.resultsPerTick;
   for (const { id } of state.proposalsThatAre("docketed")) {
     // An earlier one in this loop may have put it out of force.
     const proposal = state.proposal(id) as Proposal;
     const terms = proposal.terms as Terms;
     if (proposal.status !== "docketed" || terms.resolutionTick > next) continue;
     const reason = defeat(state.tally(id), terms);
-    if (proposal.provisional) {
-      if (reason === null) ratify(draft, proposal);
-      else if (triesLeft-- > 0) strikeDown(draft, proposal, reason);
+    if (proposal.provisional && reason !== null) {
+      if (undoingsLeft-- > 0) strikeDown(draft, proposal, reason);
+    } else if (proposal.provisional) {
+      if (resultsLeft-- > 0) ratify(draft, proposal);
     } else if (reason !== null) {
-      fail(draft, proposal, reason);
+      if (resultsLeft-- > 0) fail(draft, proposal, reason);
     } else if (enactmentsLeft > 0 && triesLeft-- > 0 && apply(draft, proposal)) {
       enactmentsLeft--;
     }

@@ -96,11 +96,10 @@ export class EntityIndex {
     return groups.get(id);
   }
 
-  /** Adds to `found` the entities of a type within some distance. Returns how many places it looked in. */
-  near(type: string, cell: Vec, within: number, found: Found[]): number {
+  /** Adds to `found` the entities of a type within some distance. `pay` is first told how much it must look at. */
+  near(type: string, cell: Vec, within: number, found: Found[], pay?: (places: number) => void): void {
     const { all, cubes } = this.typeIndex(type);
     const { space } = this.law;
-    if (all.size === 0) return 0;
     const gather = (slots: Iterable<Slot>) => {
       for (const { row } of slots) {
         if (row.position === null || row.type !== type) continue;
@@ -109,13 +108,14 @@ export class EntityIndex {
       }
     };
     if (within === 0) {
-      if (contains(space, cell)) gather(this.at(cell));
-      return 1;
+      const here = contains(space, cell) ? this.at(cell) : NOBODY;
+      pay?.(here.length);
+      gather(here);
+      return;
     }
-    const keys = cubesNear(space, cell, within, CUBE_BITS, all.size);
-    if (keys === null) gather(all);
-    else for (const key of keys) gather(cubes.get(key));
-    return keys?.length ?? all.size;
+    const sets = cubesNear(space, cell, within, CUBE_BITS, all.size)?.map((key) => cubes.get(key)) ?? [all];
+    pay?.(sets.reduce((places, slots) => places + 1 + slots.size, 0));
+    for (const slots of sets) gather(slots);
   }
 
   put(id: string, stored: Entity | null): void {

@@ -13,18 +13,14 @@ export const OUT_OF_FUEL = new Failure(
 /** Starting an invocation, drawing, or sending a notice. */
 export const STEP_FUEL = 10;
 
-export function textFuel(text: string): number {
-  return text.length >> 3;
+/** What law logs costs by its size as JSON, which bounds what a tick can add to the log. */
+export function sizeFuel(characters: number): number {
+  return characters >> 1;
 }
 
 export const ROW_FUEL = 40;
 
-/** Writing a row costs by its size, which bounds what a tick can add to the log. */
-export function rowFuel({ fields }: Entity): number {
-  let fuel = ROW_FUEL;
-  for (const name in fields) {
-    const value = fields[name];
-    fuel += typeof value === "string" ? 2 + textFuel(value) : 2;
-  }
-  return fuel;
+/** The characters in all of a row that law can make long. */
+export function sizeOf({ fields, revealed }: Entity): number {
+  return JSON.stringify(fields).length + (revealed ? JSON.stringify(revealed).length : 0);
 }

@@ -1,5 +1,5 @@
 /** Numbers for cells and for the cubes that spatial indexes file them under. */
-import type { Axis, Space } from "../law/space.ts";
+import { AXES, type Axis, type Space } from "../law/space.ts";
 import type { Vec } from "../law/values.ts";
 
 /** Stays a small integer, which maps hash fastest, while no coordinate passes 1,023. */
@@ -18,16 +18,28 @@ export function cubeKey({ x, y, z }: Vec, bits: number): number {
   return pack(x >> bits, y >> bits, z >> bits);
 }
 
-function cubesAlong({ size, wrap }: Axis, centre: number, within: number, bits: number): number[] {
-  const cubes: number[] = [];
+/** Runs of cubes, so that they can be counted without being listed. */
+type Run = readonly [first: number, last: number];
+
+function runsAlong({ size, wrap }: Axis, centre: number, within: number, bits: number): Run[] {
+  const runs: Run[] = [];
   const add = (from: number, to: number) => {
-    const first = Math.max(Math.max(from, 0) >> bits, (cubes.at(-1) ?? -1) + 1);
-    const last = Math.min(to, size - 1);
-    if (from <= last) for (let cube = first; cube <= last >> bits; cube++) cubes.push(cube);
+    const [low, high] = [Math.max(from, 0), Math.min(to, size - 1)];
+    if (low <= high) runs.push([Math.max(low >> bits, (runs.at(-1)?.[1] ?? -1) + 1), high >> bits]);
   };
   if (wrap) add(0, centre + within - size);
   add(centre - within, centre + within);
   if (wrap) add(centre - within + size, size - 1);
+  return runs;
+}
+
+function countOf(runs: readonly Run[]): number {
+  return runs.reduce((count, [first, last]) => count + last - first + 1, 0);
+}
+
+function cubesOf(runs: readonly Run[]): number[] {
+  const cubes: number[] = [];
+  for (const [first, last] of runs) for (let cube = first; cube <= last; cube++) cubes.push(cube);
   return cubes;
 }
 
@@ -39,10 +51,11 @@ export function cubesNear(
   bits: number,
   most: number,
 ): number[] | null {
-  const xs = cubesAlong(space.axes.x, cell.x, within, bits);
-  const ys = cubesAlong(space.axes.y, cell.y, within, bits);
-  const zs = cubesAlong(space.axes.z, cell.z, within, bits);
-  if (xs.length * ys.length * zs.length > most) return null;
+  const runs = AXES.map((axis) => runsAlong(space.axes[axis], cell[axis], within, bits));
+  const count = runs.reduce((product, along) => product * countOf(along), 1);
+  if (count > most) return null;
+  if (count === 0) return [];
+  const [xs, ys, zs] = runs.map(cubesOf) as [number[], number[], number[]];
   const keys: number[] = [];
   for (const x of xs) for (const y of ys) for (const z of zs) keys.push(pack(x, y, z));
   return keys;

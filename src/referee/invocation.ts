@@ -7,10 +7,11 @@ import { contains, sameCell, showCell, wrapped } from "../law/space.ts";
 import { AGENT, ANCHOR, type Entity, type Ref, typeOfId, type Value, type Vec } from "../law/values.ts";
 import { blake3, drawFrom } from "../log/hash.ts";
 import { own } from "../log/json.ts";
+import { BOUNDS } from "./bounds.ts";
 import { withRevealed } from "./conform.ts";
 import type { Draft, EventHead } from "./draft.ts";
 import { EVERYWHERE } from "./earshot.ts";
-import { type Allowance, OUT_OF_FUEL, rowFuel, STEP_FUEL, textFuel } from "./fuel.ts";
+import { type Allowance, OUT_OF_FUEL, ROW_FUEL, STEP_FUEL, sizeFuel, sizeOf } from "./fuel.ts";
 import { EVERYONE } from "./perception.ts";
 import { readField } from "./read-field.ts";
 import { ARBITER } from "./rows.ts";
@@ -177,11 +178,18 @@ export class Invocation implements Host {
   }
 
   protected charges(): Charges {
-    return { rows: (rows) => this.burn(2 * rows), places: (places) => this.burn(places >> 2) };
+    return { rows: (rows) => this.burn(2 * rows), places: (places) => this.burn(1 + (places >> 2)) };
   }
 
-  protected costOfWriting(row: Entity): number {
-    return rowFuel(row);
+  protected payToWrite(before: Entity | null, after: Entity | null): void {
+    const size = after ? sizeOf(after) : 0;
+    this.burn(ROW_FUEL + sizeFuel(size));
+    // The referee rewrites rows for nothing, to pay income and to sweep, so none may grow without end.
+    if (after && size > BOUNDS.entityCharacters && (before === null || size > sizeOf(before))) {
+      throw new Failure(
+        `The fields of one ${after.type} may come to ${BOUNDS.entityCharacters} characters, and no more.`,
+      );
+    }
   }
 
   protected checkOccupancy(type: EntityType, cell: Vec): void {
@@ -247,13 +255,13 @@ export class Invocation implements Host {
   }
 
   private write(id: string, before: Entity | null, after: Entity | null): void {
-    this.burn(this.costOfWriting(after ?? (before as Entity)));
+    this.payToWrite(before, after);
     if (!this.touched.has(id)) this.touched.set(id, { before, by: this.actor });
     this.draft.put("entities", id, after);
   }
 
   private notify(type: string, data: { text: string } | Entity["fields"], audience: Audience): void {
-    this.burn(5 * STEP_FUEL + textFuel(JSON.stringify(data)));
+    this.burn(5 * STEP_FUEL + sizeFuel(JSON.stringify(data).length));
     // The Arbiter is the actor: a notice that carries far must not say who set it off.
     const head = { type, actor: ARBITER, rule: this.rule, data };
     if (audience === "everyone") this.notices.push({ ...head, earshot: EVERYWHERE });

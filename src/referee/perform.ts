@@ -45,7 +45,9 @@ function performAct(draft: Draft, invocation: Invocation, intent: Order & { kind
   const origin = draft.state.body(self).position;
   invocation.rule = `verbs.${verb.name}`;
   verb.run(invocation, self, args);
-  for (const trigger of invocation.law.triggers.act) {
+  const hooks = invocation.law.triggers.act;
+  invocation.burn(hooks.length >> 2);
+  for (const trigger of hooks) {
     if (trigger.only?.has(verb.name) ?? true)
       runHook(invocation, trigger, { self, verb: verb.name, origin, args });
   }

@@ -3,6 +3,7 @@ import { amend } from "../law/amend.ts";
 import type { Amendment } from "../law/law.ts";
 import { LIMITS } from "../law/limits.ts";
 import type { Json } from "../log/json.ts";
+import { BOUNDS } from "./bounds.ts";
 import type { Draft } from "./draft.ts";
 import { enact, GOVERNANCE, putProposal } from "./enactment.ts";
 import { ballotKey, type OpenState } from "./open-state.ts";
@@ -91,6 +92,14 @@ function titleOf(rendering: readonly string[]): string {
   return (characters.length > room ? `${characters.slice(0, room - 1).join("")}…` : gist) + others;
 }
 
+/** Provisional law is judged as genesis would judge it, so a founder's own `tier.move` cannot lower its bar. */
+function leansOnTierMove(state: State, { diff }: Amendment): boolean {
+  return diff.some(
+    ({ before }) =>
+      before?.tierAmendedBy !== undefined && state.proposal(before.tierAmendedBy as number)?.provisional,
+  );
+}
+
 export function propose(draft: Draft, input: ProposeInput): Refusal | undefined {
   const { state } = draft;
   const { proposer, patch, rationale } = input;
@@ -111,12 +120,13 @@ export function propose(draft: Draft, input: ProposeInput): Refusal | undefined 
     });
   }
   const { tick } = state.clock;
-  const { tier, rendering } = amendment;
+  const { rendering } = amendment;
   const title = input.title.trim() === "" ? titleOf(rendering) : input.title;
   const repair = input.repair && proposer !== STEWARD;
   if (repair)
     draft.put("identities", proposer, { ...(state.identity(proposer) as Identity), repairTick: tick });
-  const provisional = state.belowQuorum && proposer !== STEWARD;
+  const provisional = state.belowQuorum && proposer !== STEWARD && proposalId <= BOUNDS.provisionalLaws;
+  const tier = provisional && leansOnTierMove(state, amendment) ? 1 : amendment.tier;
   const terms = provisional ? null : termsFor(state.law.params, tier, tick, eligibleWeight(state));
   const proposal: Proposal = {
     id: proposalId,

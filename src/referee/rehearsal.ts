@@ -15,6 +15,7 @@ import { IDENTITY_FIELDS, readField } from "./read-field.ts";
 import type { Charges } from "./search.ts";
 
 const UNKNOWABLE = Symbol("the caller cannot know");
+const SEARCH_FUEL = 500;
 
 type Stage = {
   readonly draft: Draft;
@@ -67,9 +68,9 @@ class Rehearsal extends Invocation {
     throw UNKNOWABLE;
   }
 
-  /** Fuel by the size of a row would measure its veiled text. */
-  protected override costOfWriting(): number {
-    return ROW_FUEL;
+  /** The size of a row would measure its veiled text. */
+  protected override payToWrite(): void {
+    this.burn(ROW_FUEL);
   }
 
   protected override lookUp(id: string): Entity | undefined {
@@ -79,9 +80,9 @@ class Rehearsal extends Invocation {
     return super.lookUp(id);
   }
 
-  /** How many places a search looks in depends on what is hidden elsewhere. */
+  /** How many places a search looks in depends on what is hidden elsewhere, so each is charged as a large one. */
   protected override charges(): Charges {
-    return { ...super.charges(), places: () => this.burn(1) };
+    return { ...super.charges(), places: () => this.burn(SEARCH_FUEL) };
   }
 
   protected override checkOccupancy(): void {}

@@ -10,6 +10,9 @@ import { Invocation } from "./invocation.ts";
 import { isOrder, type Order, performOrder, transact } from "./perform.ts";
 import { witness } from "./witnesses.ts";
 
+/** Law pays nothing for the length of a reason that it spells out. */
+const REASON_LENGTH = 1000;
+
 function resolve(draft: Draft, secret: string, intent: Order, allowance: Allowance): void {
   const { state } = draft;
   const { actor } = intent;
@@ -18,7 +21,7 @@ function resolve(draft: Draft, secret: string, intent: Order, allowance: Allowan
   const invocation = new Invocation(draft, allowance, secret, intent.id);
   const failure = transact(draft, invocation, () => performOrder(draft, invocation, intent));
   if (failure !== null) {
-    const data = { ...describeOrder(intent), reason: failure.reason };
+    const data = { ...describeOrder(intent), reason: failure.reason.slice(0, REASON_LENGTH).toWellFormed() };
     draft.seal({ type: "intent.failed", actor, rule, data, to: [actor] });
     withdrawFollower(draft, intent, "The step before it failed.");
     return;

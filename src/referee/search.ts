@@ -23,11 +23,16 @@ export function anchorEntities(law: Law): Entity[] {
   }));
 }
 
-function listed(state: State, { type, holding }: Search): Entity[] {
-  if (type === ANCHOR) return holding ? [] : anchorEntities(state.law);
+/** `pay` is told how many there are before any is read. */
+function listed(state: State, { type, holding }: Search, pay: (count: number) => void): Entity[] {
+  if (type === ANCHOR) {
+    pay(state.law.space.anchors.length);
+    return holding ? [] : anchorEntities(state.law);
+  }
   const slots = holding
     ? state.entities.holding(type, holding.field, holding.id)
     : state.entities.ofType(type);
+  pay(slots.size);
   return Array.from(slots, ({ row }) => row);
 }
 
@@ -42,7 +47,7 @@ function* outward(state: State, type: string, cell: Vec, within: number, charge:
     done = reach, reach = Math.min(last, reach * 2)
   ) {
     const found: Found[] = [];
-    charge.places(state.entities.near(type, cell, reach, found));
+    state.entities.near(type, cell, reach, found, charge.places);
     charge.rows(found.length);
     const ring = found.filter(({ distance }) => distance > done).sort(nearestFirst);
     for (const { entity } of ring) yield entity.id;
@@ -56,17 +61,13 @@ export function find(state: State, search: Search, charge: Charges): Iterable<st
   if (near && !holding && type !== ANCHOR)
     return outward(state, type, wrapped(space, near.cell), within, charge);
 
-  const entities = listed(state, search);
-  if (near === undefined) {
-    charge.rows(entities.length);
-    return entities.map(({ id }) => id).sort();
-  }
+  const entities = listed(state, search, near ? charge.places : charge.rows);
+  if (near === undefined) return entities.map(({ id }) => id).sort();
   const found = entities
     .flatMap((entity) =>
       entity.position ? { entity, distance: distance(space, near.cell, entity.position) } : [],
     )
     .filter(({ distance }) => distance <= within);
-  charge.places(entities.length);
   charge.rows(found.length);
   return found.sort(nearestFirst).map(({ entity }) => entity.id);
 }

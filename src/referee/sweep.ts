@@ -3,12 +3,13 @@ import { LIMITS } from "../law/limits.ts";
 import { contains, nearestCell } from "../law/space.ts";
 import { AGENT, type Entity, typeOfId, type Vec } from "../law/values.ts";
 import type { Draft } from "./draft.ts";
+import { ROW_FUEL, sizeFuel, sizeOf } from "./fuel.ts";
 import { ARBITER } from "./rows.ts";
 import type { State } from "./state.ts";
 import { nearestWhere } from "./vacancy.ts";
 
-/** Cells that one tick may look at for stranded things. Stranded bodies do not wait for the next. */
-const CELLS_PER_TICK = 2_000_000;
+/** Cells looked at, and the fuel that the rows would cost law. Stranded bodies do not wait for the next tick. */
+const EFFORT_PER_TICK = 2_000_000;
 
 /** Where there is no room nearby, things share a cell: that is better than losing them. */
 function landing(state: State, { type, position }: Entity, looked: () => void): Vec {
@@ -28,19 +29,21 @@ export function sweep(draft: Draft): void {
   const ids = [...entities.outdated].sort();
   const bodies = ids.filter((id) => typeOfId(id) === AGENT);
   const things = ids.filter((id) => typeOfId(id) !== AGENT).slice(0, LIMITS.sweptPerTick);
-  let cells = 0;
+  let effort = 0;
   for (const id of [...bodies, ...things]) {
     const entity = entities.get(id);
-    if (entity?.type !== AGENT && cells > CELLS_PER_TICK) break;
+    const isStranded = entity?.position && !contains(law.space, entity.position);
+    if (effort > EFFORT_PER_TICK && !(isStranded && entity.type === AGENT)) continue;
+    effort += ROW_FUEL + (entity ? sizeFuel(sizeOf(entity)) : 0);
     const head = { actor: ARBITER, rule: "constitution.sweep" };
     if (entity === undefined) {
       draft.put("entities", id, null);
       draft.seal({ ...head, type: "entity.swept", data: { id } });
-    } else if (entity.position === null || contains(law.space, entity.position)) {
+    } else if (!isStranded) {
       draft.put("entities", id, { ...entity, version: law.version });
       draft.seal({ ...head, type: "entity.updated", data: { id } });
     } else {
-      const position = landing(state, entity, () => cells++);
+      const position = landing(state, entity, () => effort++);
       draft.put("entities", id, { ...entity, position, version: law.version });
       draft.seal({
         ...head,

@@ -14,6 +14,8 @@ import type { State } from "./state.ts";
 
 /** The fame at which a witness counts double. */
 const FAME_DOUBLES = 100;
+/** No fuel pays for finding witnesses, so the search goes no further out once it has met this many. */
+const CROWD = 128;
 
 /** In thousandths. */
 function credibility(state: State, witness: Identity): number {
@@ -35,7 +37,7 @@ function onlookers(state: State, cell: Vec, most: number, excluded: readonly str
       if (lastPresent !== clock.tick || tenure < law.params.witness_tenure_min) return false;
       return !excluded.includes(id) && reaches(law.space, earshot, position as Vec);
     });
-    if (fit.length < most && reach < furthest) continue;
+    if (fit.length < most && found.length < CROWD && reach < furthest) continue;
     const chosen = fit.sort(nearestFirst).slice(0, most);
     return chosen.map(({ entity }) => state.identity(entity.id) as Identity);
   }

@@ -29,6 +29,7 @@ type Period = {
 };
 
 const SAID_PER_ROW = 16;
+const DIRECT_PER_ROW = 64;
 
 export class Mailbox implements Mail {
   /** The open period, and those whose filing is not yet committed. */
@@ -50,11 +51,22 @@ export class Mailbox implements Mail {
   turnOver(tick: number): void {
     const { mail } = this.db;
     const { direct, aired, said } = this.open(tick);
-    for (const [reader, filed] of direct) mail.putSync(["to", tick, reader], JSON.stringify(filed));
+    const putRows = (key: (string | number)[], notes: readonly unknown[], each: number) => {
+      for (let at = 0; at < notes.length; at += each)
+        mail.putSync([...key, at], JSON.stringify(notes.slice(at, at + each)));
+    };
+    for (const [reader, filed] of direct) putRows(["to", tick, reader], filed, DIRECT_PER_ROW);
     if (aired.length > 0) mail.putSync(["aired", tick], JSON.stringify(aired));
-    for (let at = 0; at < said.length; at += SAID_PER_ROW) {
-      mail.putSync(["said", tick, at], JSON.stringify(said.slice(at, at + SAID_PER_ROW)));
-    }
+    putRows(["said", tick], said, SAID_PER_ROW);
+    this.fileBookmarks();
+  }
+
+  get hasUnfiledBookmarks(): boolean {
+    return this.bookmarks.size > 0;
+  }
+
+  fileBookmarks(): void {
+    const { mail } = this.db;
     for (const [reader, place] of this.bookmarks) mail.putSync(["bookmark", reader], JSON.stringify(place));
     this.bookmarks.clear();
   }
@@ -108,9 +120,7 @@ export class Mailbox implements Mail {
     const live = this.periods.get(number);
     const isNew = (n: number) => n > after && n < (live?.durable ?? Number.POSITIVE_INFINITY);
     if (live && after + 1 >= live.durable) return [];
-    const direct: Filed[] = live
-      ? (live.direct.get(reader) ?? [])
-      : JSON.parse(this.db.mail.get(["to", number, reader]) ?? "[]");
+    const direct: Filed[] = live ? (live.direct.get(reader) ?? []) : this.sentTo(reader, number);
     const letters = direct
       .filter(([n]) => isNew(n))
       .map(([n, note]): Letter => ({ n, type: note.type, own: note.actor === reader, read: () => note }));
@@ -158,6 +168,13 @@ export class Mailbox implements Mail {
     if (arrival) return { cell: (arrival[1].data as JsonObject).position as Vec, since: arrival[0] };
     const body: Entity | null = JSON.parse(this.history.row("entities", reader, number - 1) ?? "null");
     return { cell: body?.position ?? null, since: -1 };
+  }
+
+  private sentTo(reader: string, number: number): Filed[] {
+    const filed: Filed[] = [];
+    for (let at = 0; at === filed.length; at += DIRECT_PER_ROW)
+      filed.push(...JSON.parse(this.db.mail.get(["to", number, reader, at]) ?? "[]"));
+    return filed;
   }
 
   private said(number: number, index: number): Note {

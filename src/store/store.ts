@@ -93,6 +93,11 @@ export class Store {
     if (closed) this.packing ??= this.packSegments();
   }
 
+  /** Saves how far each inhabitant has observed, which otherwise waits for the tick's close. */
+  async fileBookmarks(): Promise<void> {
+    if (this.mailbox.hasUnfiledBookmarks) await commit(this.db, () => this.mailbox.fileBookmarks());
+  }
+
   /** Drops what a world that has failed left here, so that the store can go on without it. */
   forgetUnsaved(): void {
     this.vault.unstage();

@@ -67,10 +67,13 @@ export class Committer {
     this.inFlight = null;
   }
 
-  private fail(error: Error): void {
+  /** Drops all that has not set out for the disk. */
+  fail(error: Error): void {
+    if (this.failure) return;
     this.failure = error;
     this.inFlight?.reject(error);
     this.gathering?.reject(error);
+    this.gathering = null;
     this.onFailure(error);
   }
 }

@@ -28,6 +28,7 @@ export class Ticker {
       if (kind === "tick" || kind === "recess") this.opened();
       else this.woken();
     });
+    world.on("failed", () => this.stop());
   }
 
   get tickMs(): number {

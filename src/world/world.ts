@@ -92,10 +92,16 @@ export class World extends EventEmitter<WorldEvents> {
     this.checkSound();
     const stepped = step(this.state, input);
     if (!stepped.ok) return stepped;
-    const record = this.seal(input, stepped);
-    this.head = record;
-    this.committer.batch.records.push({ record, open: stepped.open, sealed: stepped.sealed });
-    this.emit("stepped", input, stepped);
+    try {
+      const record = this.seal(input, stepped);
+      this.head = record;
+      this.committer.batch.records.push({ record, open: stepped.open, sealed: stepped.sealed });
+      this.emit("stepped", input, stepped);
+    } catch (error) {
+      // Memory has the input, and the log would lack its record, or what the caller was to keep beside it.
+      this.committer.fail(error as Error);
+      throw error;
+    }
     return stepped;
   }
 
@@ -139,8 +145,12 @@ export class World extends EventEmitter<WorldEvents> {
   }
 
   async close(): Promise<void> {
-    // A failed commit has been reported already, and the folder must still be let go.
-    await this.durable()?.catch(() => {});
+    try {
+      await this.durable();
+      await this.store.fileBookmarks();
+    } catch {
+      // A failed commit has been reported already, and the folder must still be let go.
+    }
     await this.store.close();
   }
 

@@ -228,7 +228,7 @@ describe("provisional law", () => {
         await voter.vote({ proposalId: Number(id), position: index < count ? "for" : "against" });
     }
     await world.tick(10);
-    expect(statuses(world)).toEqual(["reverted", "applied", "reverted", "reverted", "applied"]);
+    expect(statuses(world)).toEqual(["failed", "applied", "reverted", "failed", "applied"]);
     expect(world.state.proposal(3).reason).toBe("It depended on proposal 1, which was not ratified.");
     const { law } = world.state;
     expect([[...law.verbs.keys()], law.text("world_name"), law.params.participation]).toEqual([
