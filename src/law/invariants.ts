@@ -1,4 +1,5 @@
 /** What must hold of a registry as a whole, however it came about, for the world to go on. */
+import { fieldPath } from "./catalog.ts";
 import { cellCount, overlap } from "./geography.ts";
 import type { Change, Law } from "./law.ts";
 import { LIMITS } from "./limits.ts";
@@ -51,8 +52,21 @@ function* spaceBreaches({ space }: Law, population: number): Generator<Breach> {
   }
 }
 
+/** Defaults reach every entity of a type, and no fuel pays for writing them. */
+function* typeBreaches({ types }: Law): Generator<Breach> {
+  for (const { name, fields } of types.values()) {
+    const defaults = Object.fromEntries(Array.from(fields, ([field, { initial }]) => [field, initial]));
+    const { length } = JSON.stringify(defaults);
+    if (length <= LIMITS.entityCharacters) continue;
+    yield {
+      message: `The fields of a new ${name} would come to ${length} characters, and the limit is ${LIMITS.entityCharacters}.`,
+      blames: ({ path, before }) => before === null && path.startsWith(fieldPath(name, "")),
+    };
+  }
+}
+
 /** A lattice that the population has outgrown must not block a bill that leaves it no smaller. */
 export function breachesOf(law: Law, standing: Law | null, population: number): Breach[] {
   const shrinks = standing !== null && cellCount(law.space) < cellCount(standing.space);
-  return [...timeBreaches(law), ...spaceBreaches(law, shrinks ? population : 0)];
+  return [...timeBreaches(law), ...typeBreaches(law), ...spaceBreaches(law, shrinks ? population : 0)];
 }

@@ -5,7 +5,6 @@ import { LIMITS } from "../law/limits.ts";
 import { excerpt } from "../law/quote.ts";
 import type { JsonObject } from "../log/json.ts";
 import { fitArgs } from "./args.ts";
-import { BOUNDS } from "./bounds.ts";
 import type { Draft } from "./draft.ts";
 import { isOrder, type Order } from "./perform.ts";
 import { type Refusal, refuse, refuseFor } from "./refusal.ts";
@@ -64,10 +63,10 @@ export function enqueue(draft: Draft, actor: string, intents: readonly Order[]):
   }
   // Their outcomes repeat them, all in the tick's one record.
   const { length } = JSON.stringify([...state.intentsOf(actor).filter(isOrder), ...intents]);
-  if (length > BOUNDS.queuedCharacters) {
+  if (length > LIMITS.queuedCharacters) {
     return refuse(
       "too_long",
-      `Your queued intents may come to ${BOUNDS.queuedCharacters} characters, and would come to ${length}. Send less, or wait for tick ${tick + 1}.`,
+      `Your queued intents may come to ${LIMITS.queuedCharacters} characters, and would come to ${length}. Send less, or wait for tick ${tick + 1}.`,
     );
   }
   const cost = intents.reduce((sum, intent) => sum + costOf(intent), 0);

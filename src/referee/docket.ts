@@ -1,7 +1,6 @@
 /** What a tick's close does to the docket: it counts the votes that are due, and opens ratifications. */
 import { amend, undo } from "../law/amend.ts";
 import { LIMITS } from "../law/limits.ts";
-import { BOUNDS } from "./bounds.ts";
 import type { Draft } from "./draft.ts";
 import { amendRegistry, enact, GOVERNANCE, putProposal } from "./enactment.ts";
 import { refuseFor } from "./refusal.ts";
@@ -90,7 +89,7 @@ export function resolveProposals(draft: Draft): void {
   // Each kind of work has its own bound, so that no heap of one can hold up a vote that passed.
   let triesLeft = LIMITS.amendmentsTriedPerTick;
   let undoingsLeft = LIMITS.amendmentsTriedPerTick;
-  let resultsLeft: number = BOUNDS.resultsPerTick;
+  let resultsLeft = LIMITS.resultsPerTick;
   for (const { id } of state.proposalsThatAre("docketed")) {
     // An earlier one in this loop may have put it out of force.
     const proposal = state.proposal(id) as Proposal;

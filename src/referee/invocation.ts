@@ -7,7 +7,6 @@ import { contains, sameCell, showCell, wrapped } from "../law/space.ts";
 import { AGENT, ANCHOR, type Entity, type Ref, typeOfId, type Value, type Vec } from "../law/values.ts";
 import { blake3, drawFrom } from "../log/hash.ts";
 import { own } from "../log/json.ts";
-import { BOUNDS } from "./bounds.ts";
 import { withRevealed } from "./conform.ts";
 import type { Draft, EventHead } from "./draft.ts";
 import { EVERYWHERE } from "./earshot.ts";
@@ -185,9 +184,9 @@ export class Invocation implements Host {
     const size = after ? sizeOf(after) : 0;
     this.burn(ROW_FUEL + sizeFuel(size));
     // The referee rewrites rows for nothing, to pay income and to sweep, so none may grow without end.
-    if (after && size > BOUNDS.entityCharacters && (before === null || size > sizeOf(before))) {
+    if (after && size > LIMITS.entityCharacters && (before === null || size > sizeOf(before))) {
       throw new Failure(
-        `The fields of one ${after.type} may come to ${BOUNDS.entityCharacters} characters, and no more.`,
+        `The fields of one ${after.type} may come to ${LIMITS.entityCharacters} characters, and no more.`,
       );
     }
   }

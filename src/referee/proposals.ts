@@ -3,7 +3,6 @@ import { amend } from "../law/amend.ts";
 import type { Amendment } from "../law/law.ts";
 import { LIMITS } from "../law/limits.ts";
 import type { Json } from "../log/json.ts";
-import { BOUNDS } from "./bounds.ts";
 import type { Draft } from "./draft.ts";
 import { enact, GOVERNANCE, putProposal } from "./enactment.ts";
 import { ballotKey, type OpenState } from "./open-state.ts";
@@ -125,7 +124,7 @@ export function propose(draft: Draft, input: ProposeInput): Refusal | undefined 
   const repair = input.repair && proposer !== STEWARD;
   if (repair)
     draft.put("identities", proposer, { ...(state.identity(proposer) as Identity), repairTick: tick });
-  const provisional = state.belowQuorum && proposer !== STEWARD && proposalId <= BOUNDS.provisionalLaws;
+  const provisional = state.belowQuorum && proposer !== STEWARD && proposalId <= LIMITS.provisionalLaws;
   const tier = provisional && leansOnTierMove(state, amendment) ? 1 : amendment.tier;
   const terms = provisional ? null : termsFor(state.law.params, tier, tick, eligibleWeight(state));
   const proposal: Proposal = {

@@ -44,6 +44,22 @@ describe("a tick's record", () => {
     ]);
   });
 
+  test("cannot be swollen by defaults either", async () => {
+    const { people, enact } = await scene(["Ada"]);
+    const extend = (name) => ({
+      kind: "schema.extend_type",
+      type: "agent",
+      fields: { [name]: { ...TEXT, default: "x".repeat(8000) } },
+    });
+    await enact([extend("a"), extend("b")]);
+    expect((await people[0].propose({ patch: extend("c") })).problems).toEqual([
+      {
+        path: "$",
+        message: "The fields of a new agent would come to 24035 characters, and the limit is 16384.",
+      },
+    ]);
+  });
+
   test("holds only so much of one identity's arguments, and of a law's reasons", async () => {
     const { world, people, enact } = await scene(["Ada"]);
     const require = [{ that: { "==": [{ random: [1, 2] }, 0] }, else: "no ".repeat(600) }];
