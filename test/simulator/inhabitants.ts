@@ -68,7 +68,7 @@ function habits(d, { model, law, past, nextWord }, sessionToken) {
     if (!model.registry.has("types.crate")) return FOUNDATION;
     if (d.chance(10))
       return { kind: "revert", proposalId: Math.max(1, model.proposals.length - d.int(0, 2)) };
-    return d.chance(35) ? tweak() : randomPatch(d, law, model.proposals.length);
+    return d.chance(15) ? tweak() : randomPatch(d, law, model.proposals.length);
   };
   const vote = () => {
     const open = model.proposals.filter(({ status, due }) => status === "docketed" && due < model.tick + 12);
@@ -87,7 +87,7 @@ function habits(d, { model, law, past, nextWord }, sessionToken) {
       () => act(step()),
       () => act(step()),
       () => act(...d.several(2, 3, step)),
-      () => (d.chance(40) ? write("propose", { patch: patch() }) : read("whoami")),
+      () => (d.chance(55) ? write("propose", { patch: patch() }) : read("whoami")),
       speak,
       speak,
       vote,
@@ -113,7 +113,7 @@ function habits(d, { model, law, past, nextWord }, sessionToken) {
       () => times(2, 3, () => act(give(self.currency))),
       () => times(4, 12, speak),
       () => times(2, 3, vote),
-      () => (d.chance(30) ? times(2, 6, () => write("propose", { patch: tweak() })) : []),
+      () => (d.chance(15) ? times(2, 6, () => write("propose", { patch: tweak() })) : []),
       () => write("propose", { patch: tweak(), repair: true }),
     ],
   };

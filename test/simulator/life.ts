@@ -171,7 +171,7 @@ export async function live(seed, most, count) {
 }
 
 /** Lives one world after another, on the seeds from `first` up, until it has made enough inputs. */
-export async function simulate(first, inputs) {
+export async function simulate(first, inputs, onLife = (_counts) => {}) {
   const counts = { inputs: 0, lives: 0 };
   const count = (what, more = 1) => {
     counts[what] = (counts[what] ?? 0) + more;
@@ -179,6 +179,7 @@ export async function simulate(first, inputs) {
   while (counts.inputs < inputs) {
     count("inputs", await live(String(first + counts.lives), inputs - counts.inputs, count));
     count("lives");
+    onLife(counts);
   }
   return counts;
 }

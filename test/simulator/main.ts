@@ -22,7 +22,9 @@ if (planted) {
   process.exitCode = catchPlanted(seed, inputs) ? 0 : 1;
 } else {
   const began = performance.now();
-  const counts = await simulate(seed, inputs);
+  const counts = await simulate(seed, inputs, (so) => {
+    if (so.lives % 5 === 0) console.log(`${so.lives} lives, ${so.inputs} inputs, ${so.records} records.`);
+  });
   for (const what of Object.keys(counts).sort()) console.log(String(counts[what]).padStart(9), what);
   const seconds = Math.round((performance.now() - began) / 1000);
   console.log(`${counts.inputs} inputs in ${counts.lives} lives, all clean, in ${seconds} s.`);
