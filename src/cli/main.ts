@@ -23,6 +23,7 @@ const COMMANDS: Record<string, Entry> = {
   close: ["end a world and release what is sealed", async () => (await import("./close.ts")).closeCommand],
   steward: ["halt, lift, give notice or propose as the Steward", async () => (await import("./steward.ts")).stewardCommand],
   invite: ["make invitations for an invite-only world", async () => (await import("./invite.ts")).inviteCommand],
+  postgres: ["move a world into PostgreSQL, or out of it", async () => (await import("./postgres.ts")).postgresCommand],
 };
 
 /** A mistake in the arguments is one line, like any other error. */

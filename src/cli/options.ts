@@ -62,6 +62,10 @@ export const publicUrlOption = () =>
 export const trustProxyOption = () =>
   option("--trust-proxy", "believe the X-Forwarded-* headers of the one proxy in front");
 
+/** It has no parser, because Commander quotes a value that one refuses, and this may hold a password. */
+export const postgresOption = () =>
+  option("--postgres <url>", "the database that the world lives in, for several nodes to serve");
+
 export const rateLimitOption = () => option("--no-rate-limit", "lift the limits on how often a client calls");
 
 export const logLevelOption = () =>

@@ -4,6 +4,8 @@ import { once } from "node:events";
 
 /** What can move a cursor, retitle a window, or reorder the text around it. */
 const DANGEROUS = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+/** A mistyped option is quoted back whole, and a database's URL may hold a password. */
+const DATABASE_LOGIN = /(postgres(?:ql)?:\/\/)\S*@/gi;
 const REDRAW_MS = 100;
 const CLEAR_LINE = "\r\x1b[K";
 
@@ -28,7 +30,9 @@ export function report(json: boolean | undefined, value: object, ...lines: reado
 }
 
 export function complain(message: string): void {
-  process.stderr.write(`agora: ${safe(message.trim().replaceAll("\n", " "))}\n`);
+  process.stderr.write(
+    `agora: ${safe(message.replace(DATABASE_LOGIN, "$1").trim().replaceAll("\n", " "))}\n`,
+  );
 }
 
 export type Advance = (done: number, total?: number) => void;

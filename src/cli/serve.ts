@@ -1,15 +1,15 @@
 import { Command } from "commander";
-import { type ServeOptions, type Serving, serveWorld } from "../http/serve.ts";
+import { type ServeOptions, serveWorld } from "../http/serve.ts";
+import type { PublicView } from "../view/public.ts";
 import { openWorld } from "../world/folder.ts";
 import * as shared from "./options.ts";
 import { listOf, option, webOrigin, wholeNumber } from "./options.ts";
 import { complain, examples, report } from "./output.ts";
 import { interrupted } from "./signals.ts";
 
-type Flags = ServeOptions & { genesis?: string; allowOrigin?: string[]; json?: boolean };
+type Flags = ServeOptions & { genesis?: string; allowOrigin?: string[]; postgres?: string; json?: boolean };
 
-function announce(dir: string, { url: listening, service }: Serving, flags: Flags): void {
-  const { world, clock } = service.world.state;
+function announce(dir: string, listening: string, { world, clock }: PublicView["state"], flags: Flags): void {
   const url = flags.publicUrl ?? listening;
   const mcpJson = { mcpServers: { agora: { type: "http", url: `${url}/mcp` } } };
   const notes = [
@@ -34,7 +34,14 @@ function announce(dir: string, { url: listening, service }: Serving, flags: Flag
 }
 
 async function serve(dir: string, flags: Flags): Promise<void> {
-  const { genesis, readOnly, allowOrigin } = flags;
+  const { genesis, readOnly, allowOrigin, postgres } = flags;
+  const options = { ...flags, allowOrigins: allowOrigin };
+  if (/^postgres(ql)?:\/\//i.test(dir))
+    throw new Error("A database is not a folder. Give its URL as --postgres <url>.");
+  if (postgres !== undefined) {
+    const { serveNode } = await import("./serve-cluster.ts");
+    return serveNode(dir, { ...options, postgres }, (url, state) => announce(dir, url, state, flags));
+  }
   const stop = interrupted();
   const world = await openWorld(dir, { genesis, readOnly, create: true });
   world.on("failed", (error) => {
@@ -42,8 +49,8 @@ async function serve(dir: string, flags: Flags): Promise<void> {
     process.exit(1);
   });
   try {
-    const serving = await serveWorld(world, { ...flags, allowOrigins: allowOrigin });
-    announce(dir, serving, flags);
+    const serving = await serveWorld(world, options);
+    announce(dir, serving.url, world.state, flags);
     serving.app.log.info({ signal: await stop }, "stopping");
     await serving.close();
   } finally {
@@ -70,6 +77,12 @@ export const serveCommand = new Command("serve")
   .addOption(option("--lockstep", "also close a tick once everyone has sent act with done: true"))
   .addOption(option("--read-only", "offer no writing tool, write nothing and close no tick"))
   .addOption(option("--invite-only", "register only those who bring a token from `agora invite`"))
+  .addOption(shared.postgresOption().conflicts("readOnly"))
+  .addOption(
+    option("--advertise-url <url>", "where other nodes reach this one (default: where it listens)").argParser(
+      webOrigin,
+    ),
+  )
   .addOption(shared.rateLimitOption())
   .addOption(shared.logLevelOption())
   .addOption(shared.jsonOption())

@@ -8,6 +8,7 @@ import { SEGMENTS_FOLDER } from "../store/archive.ts";
 import { type Access, createFolder, DATABASE_FILE, FolderError, holdsWorld } from "../store/database.ts";
 import { Store } from "../store/store.ts";
 import { issue } from "./credentials.ts";
+import { checkOwnCustody } from "./custody.ts";
 import { removeEndpoint } from "./endpoint.ts";
 import { type GenesisSpec, loadGenesis } from "./genesis.ts";
 import { systemSources } from "./sources.ts";
@@ -32,7 +33,8 @@ This folder holds one world. Edit nothing in it: use the \`agora\` command.
 | writer.mdb, *-lock | Locks. They clear themselves after a crash: never remove them |
 | format.json | The version of this layout |
 
-A mirror's folder has no keys and no token.
+A mirror's folder has no keys and no token. A node's folder is a copy of a world that lives in PostgreSQL,
+and is served only with \`--postgres\`.
 `;
 
 export type Progress = (done: number, total: number) => void;
@@ -90,7 +92,7 @@ function registryFrom(genesis: string | GenesisSpec, seed: string): GenesisInput
 }
 
 /** A genesis with no seed of its own fits any geography. */
-async function checkGenesis(store: Store, genesis: string | GenesisSpec): Promise<void> {
+export async function checkGenesis(store: Store, genesis: string | GenesisSpec): Promise<void> {
   const [first] = (await store.archive.runsFrom(0, 1).next()).value as [LogRecord];
   const began = new Map((headOf<SealedHead>(first.sealed as string).input as GenesisInput).registry);
   const given = new Map(registryFrom(genesis, String(began.get("space.seed")?.value)));
@@ -117,6 +119,7 @@ export async function openWorld(dir: string, options: OpenOptions = {}): Promise
   const store = await Store.open(dir, access);
   try {
     removeEndpoint(dir);
+    checkOwnCustody(store);
     const world = new World(store, { ...options, sources });
     if (store.head.seq === -1) {
       checkNeverBegun(dir);

@@ -95,7 +95,7 @@ export const pulseRoutes = [
     urls: ["/health"],
     summary: "Whether the server answers",
     shape: "health",
-    answer: ({ view }) => ({ ok: true, tick: view.state.clock.tick }),
+    answer: ({ view, site }) => ({ ok: true, tick: view.state.clock.tick, ...site.nodeHealth?.() }),
   }),
   route({
     urls: ["/pulse"],

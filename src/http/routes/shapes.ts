@@ -118,7 +118,16 @@ const moment = {
 
 export const SHAPES = {
   problem: Type.Object({ ok: Type.Literal(false), code: text(), reason: text() }),
-  health: Type.Object({ ok: flag(), tick }),
+  health: Type.Object({
+    ok: flag(),
+    tick,
+    role: Type.Optional(
+      oneOf(["leader", "follower"], "This and the rest are given only by a node on PostgreSQL."),
+    ),
+    writable: Type.Optional(flag("Whether it knows of a leader to take MCP calls.")),
+    lagMs: Type.Optional(orNull(int("Since it last had all that the database had. Null if it never has."))),
+    lagRecords: Type.Optional(int("Records that it has seen in the database and not yet stored.")),
+  }),
   pulse: timed({
     world: text(),
     name: orNull(text("The name that the inhabitants voted for.")),
