@@ -6,8 +6,8 @@ import { launch } from "../support/command.ts";
 import { codeBlocks, freshCheckout, shell, USER_ENV } from "./support.ts";
 
 const DEFAULT_ADDRESS = /http:\/\/(127\.0\.0\.1|localhost):8787/g;
-const SERVES = /^npm start\b|^(npx )?agora (serve|demo|mirror)\b/;
-const TAKES_OVER = /^npm start\b|^(npx )?agora (serve|demo|close)\b/;
+const SERVES = /^npm (start|run demo)\b|^(npx )?agora (serve|demo|mirror)\b/;
+const TAKES_OVER = /^npm (start|run demo)\b|^(npx )?agora (serve|demo|close)\b/;
 /** CI runs these itself, and this suite is one of them. */
 const SUITE = /^npm (?:run )?(test\S*|bench\S*)/;
 
