@@ -14,7 +14,7 @@ import {
   type SealedHead,
   type Write,
 } from "./record.ts";
-import { isOpenTable, TABLES } from "./tables.ts";
+import { isOpenTable, ONLY, TABLES } from "./tables.ts";
 
 export type Unsealed = LogRecord & { readonly sealed: string };
 
@@ -29,11 +29,13 @@ export type Place = {
   /** The row of the `world` table. */
   world: JsonObject;
   checkpoint: Checkpoint | null;
+  /** What the secret of the open tick must hash to. */
+  commitment: string;
   /** The last record whose sealed part has been taken, and the last tick that is whole. */
   sealedSeq: number;
   sealedTick: number;
-  /** What the next secret among the sealed parts must hash to. */
-  commitment: string;
+  /** The commitment as it was after that record. */
+  sealedCommitment: string;
 };
 
 const START: Place = {
@@ -45,13 +47,30 @@ const START: Place = {
   checkpoint: null,
   sealedSeq: -1,
   sealedTick: -1,
+  sealedCommitment: "",
   commitment: "",
 };
 
 const tables: ReadonlySet<string> = new Set(TABLES);
 
+/** What an event gains on becoming public. */
+const NUMBERING = ["id", "seq", "tick", "class"];
+
 function lastRow(events: readonly LogEvent[], name: string): JsonObject | undefined {
   return events.flatMap(({ writes }) => writes).findLast(([table]) => table === name)?.[2] ?? undefined;
+}
+
+function commitmentAfter(open: readonly LogEvent[], before: string): string {
+  const clock = lastRow(open, "clock");
+  return clock ? String(clock.commitment) : before;
+}
+
+/** Whether the row belongs under that key. */
+function fits([table, key, row]: Write): boolean {
+  if (table === "world" || table === "clock") return key === ONLY && isObject(row);
+  return (
+    typeof key === "string" && (row === null || (isObject(row) && (table !== "entities" || row.id === key)))
+  );
 }
 
 export class Chain {
@@ -82,10 +101,9 @@ export class Chain {
     const { at } = this;
     if (seq !== at.sealedSeq + 1) throw this.withheld();
     this.apply(seq, sealed, false);
-    if (closes && blake3(secretIn(seq, sealed)) !== at.commitment)
+    if (closes && blake3(secretIn(seq, sealed)) !== at.sealedCommitment)
       throw new LogError(seq, "its secret is not the one that was committed to");
-    if (signature !== null)
-      at.commitment = String(lastRow(eventsOf(open), "clock")?.commitment ?? at.commitment);
+    if (signature !== null) at.sealedCommitment = commitmentAfter(eventsOf(open), at.sealedCommitment);
     at.sealedSeq = seq;
     if (closes) at.sealedTick = tick;
   }
@@ -119,7 +137,12 @@ export class Chain {
     const signed = seq === 0 || needsSignature(record.closes, open);
     if (signed !== (record.signature !== null))
       throw new LogError(seq, signed ? "it is not signed" : "it has a signature that it should not have");
+    const worldBefore = at.world.id;
     if (signed) this.adopt(seq, lastRow(open, "world") ?? at.world);
+    const commitment = commitmentAfter(open, at.commitment);
+    if (commitment !== at.commitment && !record.closes && at.world.id === worldBefore)
+      throw new LogError(seq, "it changes the commitment in the middle of a tick");
+    at.commitment = commitment;
     for (const { type, data } of open) if (type === RELEASED) this.release(record, data);
 
     if (record.sealed !== null) {
@@ -158,14 +181,15 @@ export class Chain {
       // JSON allows one as white space, but in a stream of events it would end the line.
       if (part.includes("\r")) throw new Error("it holds a carriage return");
       const events = eventsOf(part);
-      for (const { type, data, writes } of events) {
+      for (const event of events) {
+        const { type, data, writes } = event;
+        if (NUMBERING.some((name) => name in event)) throw new Error("it numbers itself");
         if (typeof type !== "string" || !isObject(data)) throw new Error("it has no type or no data");
         for (const write of writes) {
-          const [table, key, row] = write;
+          const [table] = write;
           if (!tables.has(table) || isOpenTable(table) !== isOpen)
             throw new Error(`its part may not write ${table}`);
-          if (typeof key !== "string" || (row !== null && !isObject(row)))
-            throw new Error("a write is not a row");
+          if (!fits(write)) throw new Error(`a write does not fit ${table}`);
           this.write(write);
         }
       }
@@ -187,8 +211,8 @@ export class Chain {
 
 function secretIn(seq: number, sealed: string): string {
   try {
-    return String(headOf<SealedHead>(sealed).input.secret);
-  } catch {
-    throw new LogError(seq, "the head of its sealed part is malformed");
-  }
+    const { secret } = headOf<SealedHead>(sealed).input;
+    if (typeof secret === "string") return secret;
+  } catch {}
+  throw new LogError(seq, "the head of its sealed part holds no secret");
 }

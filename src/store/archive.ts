@@ -15,6 +15,7 @@ const SEGMENT_TICKS = 128;
 const SEGMENT_CHARACTERS = 8 * 1024 * 1024;
 /** Past this, a sealed part is too large to hash again for every stranger. */
 const LARGE_CHARACTERS = 4096;
+const UNZIP_CHUNK_BYTES = 1024 * 1024;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
@@ -63,18 +64,32 @@ export class Archive {
   }
 
   /** Every record from `first` on, in runs. It follows a log that is growing, or being packed, to its end. */
-  async *runsFrom(
-    first: number,
-    runSize = SEGMENT_CHARACTERS,
-    last = Number.POSITIVE_INFINITY,
-  ): AsyncGenerator<LogRecord[]> {
-    for (let seq = first; seq <= last; ) {
+  async *runsFrom(first: number, runSize = SEGMENT_CHARACTERS): AsyncGenerator<LogRecord[]> {
+    for (let seq = first; ; ) {
       const segment = this.segmentHolding(seq);
-      const run = segment ? await this.unpack(segment, seq) : this.recentRun(seq, runSize, last);
+      const run = segment ? await this.unpack(segment, seq) : this.recentRun(seq, runSize);
       if (run.length === 0) return;
       yield run;
       seq += run.length;
     }
+  }
+
+  /** About `size` bytes of records from `first` on, if that is in a segment. They are cut out, not decoded. */
+  packedText(first: number, last: number, size: number): Promise<string> | undefined {
+    const segment = this.segmentHolding(first);
+    return (
+      segment &&
+      this.unzip(segment).then((bytes) => {
+        // Only a record's head line begins like this, and its frame is the line before.
+        const startOf = (seq: number, from: number) => {
+          const head = bytes.indexOf(`\n{"seq":${seq},`, from);
+          return head === -1 ? bytes.length : bytes.lastIndexOf("\n", head - 1) + 1;
+        };
+        const start = startOf(first, 0);
+        const full = bytes.indexOf('\n{"hash":"', start + size) + 1 || bytes.length;
+        return utf8.decode(bytes.subarray(start, Math.min(full, startOf(last + 1, start))));
+      })
+    );
   }
 
   get lastSegment(): SegmentInfo | undefined {
@@ -170,14 +185,18 @@ export class Archive {
     return this.db.segments.get(low);
   }
 
+  private async unzip(segment: SegmentInfo): Promise<Buffer> {
+    return promisify(gunzip)(await this.segmentBytes(segment), { chunkSize: UNZIP_CHUNK_BYTES });
+  }
+
   private async unpack(segment: SegmentInfo, from: number): Promise<LogRecord[]> {
-    const text = utf8.decode(await promisify(gunzip)(await this.segmentBytes(segment)));
+    const text = utf8.decode(await this.unzip(segment));
     return [...decodeRecords(text, segment.firstSeq)].slice(from - segment.firstSeq);
   }
 
-  private recentRun(from: number, size: number, last: number): LogRecord[] {
+  private recentRun(from: number, size: number): LogRecord[] {
     const run: LogRecord[] = [];
-    for (let characters = 0; characters < size && from + run.length <= last; ) {
+    for (let characters = 0; characters < size; ) {
       const record = this.recent(from + run.length);
       if (record === undefined) break;
       run.push(record);

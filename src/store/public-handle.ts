@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import { compileLaw } from "../law/compile.ts";
 import type { Law } from "../law/law.ts";
 import type { Checkpoint } from "../log/checkpoint.ts";
-import { encodeRecord } from "../log/record.ts";
+import { LogError } from "../log/record.ts";
 import { isOpenTable, ONLY, type Table } from "../log/tables.ts";
 import type { PublicView } from "../view/public.ts";
 import { queryEvents } from "./event-log.ts";
@@ -69,21 +69,13 @@ export function publicHandle(store: Store): PublicView {
     async log(after, size, through = Number.POSITIVE_INFINITY) {
       const last = Math.min(through, store.head.seq);
       const released = Math.min(last, db.ticks.get(horizon())?.checkpoint.seq ?? -1);
+      const packed = after < released ? archive.packedText(after + 1, released, size) : undefined;
+      if (packed) return packed;
       let text = "";
-      let seq = after;
-      for await (const run of seq < released ? archive.runsFrom(seq + 1, size, released) : []) {
-        for (const record of run) {
-          if (seq === released || text.length >= size) break;
-          text += encodeRecord(record);
-          seq++;
-        }
-        if (text.length >= size) return text;
-      }
-      while (seq < last && text.length < size) {
-        const withheld = archive.withheld(++seq);
-        // It was released and packed while this page was being read.
-        if (withheld === undefined) break;
-        text += withheld;
+      for (let seq = after + 1; seq <= last && text.length < size; seq++) {
+        const record = seq <= released ? db.records.get(seq) : archive.withheld(seq);
+        if (record === undefined) throw new LogError(seq, "it is missing");
+        text += record;
       }
       return text;
     },

@@ -1,5 +1,5 @@
 /** Follows a world by its public API alone. Nothing is stored, and so nothing is served, until it has been checked. */
-import { Chain, type Unsealed } from "../log/chain.ts";
+import { Chain, type Place, type Unsealed } from "../log/chain.ts";
 import { type Checkpoint, isCheckpoint } from "../log/checkpoint.ts";
 import { eventsOf, LogError, type LogRecord } from "../log/record.ts";
 import { pause, type Remote } from "../log/remote.ts";
@@ -33,6 +33,13 @@ function auditedState({ head, history, archive, db }: Store): State {
   return state;
 }
 
+function placeOf({ head, open }: Store, audited: State): Place {
+  const { seq, hash, checkpoint, sealedSeq, sealedTick } = head;
+  const { tick, horizon, commitment } = open.clock;
+  const sealed = { sealedSeq, sealedTick, sealedCommitment: sealedSeq < 0 ? "" : audited.clock.commitment };
+  return { seq, hash, tick, horizon: horizon ?? -1, world: open.world, checkpoint, commitment, ...sealed };
+}
+
 export class Mirror {
   private readonly chain: Chain;
   private readonly auditor: Auditor;
@@ -43,15 +50,9 @@ export class Mirror {
     private readonly remote: Remote,
     private readonly world: string,
   ) {
-    const { head, open } = store;
     const state = auditedState(store);
     this.auditor = new Auditor(state);
-    const { seq, hash, openTick, checkpoint, sealedSeq, sealedTick } = head;
-    const kept = { seq, hash, tick: openTick + 1, checkpoint, sealedSeq, sealedTick };
-    const commitment = sealedSeq < 0 ? "" : state.clock.commitment;
-    this.chain = new Chain(
-      seq < 0 ? undefined : { ...kept, commitment, horizon: open.clock.horizon ?? -1, world: open.world },
-    );
+    this.chain = new Chain(store.head.seq < 0 ? undefined : placeOf(store, state));
   }
 
   /** A folder that has been a mirror opens whether or not its source answers. */

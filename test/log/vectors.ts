@@ -59,6 +59,25 @@ function founding(id, parent) {
   return rechain([...TOY, record(6, 3, { kind: "fork" }, open, [])], SEED, OTHER_SEED);
 }
 
+/** Record 6 does much at once: it writes awkward keys, and releases two ticks, its own among them. */
+const AWKWARD = ["9", "__proto__", "10"].map((key) => ["turns", key, {}]);
+const ENDED = rechain(
+  [
+    ...TOY,
+    record(
+      6,
+      3,
+      tick("s3"),
+      [event("tick.released", { from: 2, through: 3 }), closed(3, "s4")],
+      [event("odd", {}, ...AWKWARD)],
+    ),
+  ],
+  SEED,
+);
+
+const followedBy = (...writes) =>
+  rechain([...TOY, record(6, 3, { kind: "other" }, [event("noted", {}, ...writes)], [])], SEED);
+
 const PARENT = { world: "toy", tick: 2, seq: 5, hash: TOY[5].hash };
 const resigned = (...edit) => encoded(rechain(edited(TOY, ...edit), SEED), 1);
 
@@ -117,8 +136,37 @@ export const VECTORS = {
       [...PUBLIC, "6 world.forked", "6 tick.released", "5 moved"],
       [entity("B", 3), entity("a", 5), world("other", OTHER_KEY, PARENT), clock("f3"), ADA],
     ),
+    valid(
+      "a record releases its own tick",
+      ENDED,
+      3,
+      [...PUBLIC, "6 tick.released", "5 moved", "6 odd", "6 tick.closed"],
+      [
+        entity("B", 3),
+        entity("a", 5),
+        AWKWARD[2],
+        AWKWARD[0],
+        AWKWARD[1],
+        world("toy", KEY),
+        clock("s4"),
+        ADA,
+      ],
+    ),
+    valid(
+      "the world row is written again",
+      followedBy(world("toy", KEY)),
+      1,
+      [...PUBLIC, "6 noted"],
+      [entity("B", 3), entity("a", 4), world("toy", KEY), clock("s3"), ADA],
+    ),
   ],
   invalid: [
+    ["lines that end in CRLF", 0, encoded(TOY, 1).replaceAll("\n", "\r\n")],
+    ["a commitment changed in the middle of a tick", 6, encoded(followedBy(clock("other")), 1)],
+    ["a second row of clock", 6, encoded(followedBy(clock("s3").with(1, "then")), 1)],
+    ["an entity under another's key", 1, resigned(1, "sealed", '"id":"b"', '"id":"c"')],
+    ["an event that numbers itself", 3, resigned(3, "open", '"actor"', '"id":1,"actor"')],
+    ["a fork from another record", 6, encoded(founding("other", { ...PARENT, hash: TOY[4].hash }), 2)],
     ["an altered open event", 3, encoded(edited(TOY, 3, "open", "Ada", "Eve"), 1)],
     ["an altered sealed event", 1, encoded(edited(TOY, 1, "sealed", '"x":1', '"x":9'), 1)],
     ["a dropped record", 3, encoded(TOY.toSpliced(3, 1), 1)],

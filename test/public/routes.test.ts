@@ -189,7 +189,11 @@ test("segments and /log are the log's own bytes, from any record on", async () =
     records.length - 1,
     records.length + 5,
   ])
-    expect(await site.text(`/log?after=${after}`)).toBe(encoded(records.slice(after + 1), 132));
+    expect(await site.text(`/log?after=${after}`)).toBe(
+      encoded(records.slice(after + 1, after < segment.lastSeq ? segment.lastSeq + 1 : undefined), 132),
+    );
+  for (const after of [-1, 7, segment.lastSeq - 1, segment.lastSeq, records.length - 2])
+    expect(await world.world.public.log(after, 1)).toBe(encoded([records[after + 1]], 132));
   expect(await site.text("/log?after=3&through=5")).toBe(encoded(records.slice(4, 6), 132));
   const { headers } = await site.get("/log");
   expect([headers.get("agora-seq"), headers.get("agora-horizon")]).toEqual([`${records.length - 1}`, "132"]);

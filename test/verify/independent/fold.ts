@@ -79,6 +79,15 @@ function checkKey(fold: Fold, seq: number, before: Row, after: Row, previous: st
     throw new Fault(seq, "the fork does not cite its parent");
 }
 
+function checkEvents({ seq, open, sealed }: LogRecord): void {
+  for (const event of [...open, ...(sealed?.events ?? [])]) {
+    if (["id", "seq", "tick", "class"].some((name) => name in event))
+      throw new Fault(seq, "an event numbers itself");
+    if (event.writes.some(([table, key, row]) => table === "entities" && row && row.id !== key))
+      throw new Fault(seq, "an entity's key is not its id");
+  }
+}
+
 function checkCommitment({ seq, closes, sealed }: LogRecord, clock: Row | undefined): void {
   if (!closes || !sealed) return;
   const { secret } = sealed.input;
@@ -92,9 +101,11 @@ export function add(fold: Fold, record: LogRecord): void {
   const previous = fold.records.at(-1)?.hash ?? "0".repeat(64);
   if (record.tick !== fold.closedTicks) throw new Fault(seq, `it should be in tick ${fold.closedTicks}`);
   if (hash(previous + record.link) !== record.hash) throw new Fault(seq, "its hash does not match");
+  checkEvents(record);
   checkCommitment(record, now(fold, "clock"));
 
   const before = now(fold, "world");
+  const commitment = now(fold, "clock")?.commitment;
   fold.records.push(record);
   if (record.closes) fold.closedTicks++;
   for (const event of record.open) {
@@ -105,6 +116,8 @@ export function add(fold: Fold, record: LogRecord): void {
   const after = now(fold, "world") ?? {};
   checkSignature(record, after);
   if (before) checkKey(fold, seq, before, after, previous);
+  if (!record.closes && after.id === before?.id && now(fold, "clock")?.commitment !== commitment)
+    throw new Fault(seq, "it changes the commitment");
   fold.worldIds.add(after.id);
 }
 
