@@ -68,6 +68,7 @@ test("every example of agora-play works", async () => {
     { verb: "move", status: "done" },
     { verb: "mark", status: "done" },
   ]);
+  expect(outcomes.find(({ trial }) => trial).trial).toMatchObject({ passed: true, failures: [] });
   expect(outcomes.at(-1).fields).toMatchObject({
     title: "Name the world",
     ballots: [{ name: "Wren", position: "for" }],

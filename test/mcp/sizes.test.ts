@@ -1,6 +1,7 @@
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/server/validators/ajv";
 import { expect, test } from "vitest";
 import { toolLister } from "../../src/mcp/listing.ts";
+import { readJsonFile, shipped } from "../../src/world/files.ts";
 import { dice } from "../support/dice.ts";
 import { FOUNDATION, randomPatch } from "../support/random-law.ts";
 import { accepted, testWorld } from "../support/world.ts";
@@ -158,4 +159,31 @@ test("results stay small under a vast law, among long words in wide characters",
   await world.tick(3);
   for (const text of [wide(2000), "🜁".repeat(2000)]) accepted(await bo.speak({ text }));
   await expectSmallResults(world, ada);
+});
+
+test("in the frontier with 200 inhabitants, descriptions stay under 2 KB and default results under 8 KB", async () => {
+  const { statutes } = readJsonFile(shipped("genesis/frontier.json"));
+  const world = await testWorld({ statutes, params: { feed_lag: 2 } });
+  const people = await Promise.all(
+    Array.from({ length: 200 }, (_, n) => world.arrive(long(`Inhabitant ${n} `, 32))),
+  );
+  const words = "We should meet at the cairn and talk about the price of ore. ".repeat(4);
+  const everyone = (call) => Promise.all(people.map(async (one, n) => accepted(await call(one, n))));
+  await everyone((one) => one.act({ verb: "mark", text: words }));
+  for (const [n, one] of people.slice(0, 20).entries())
+    accepted(
+      await one.propose({
+        patch: defineVerb(`custom_${n}`, { doc: words }),
+        title: words.slice(0, 120),
+        rationale: words,
+      }),
+    );
+  await everyone((one, n) => one.vote({ proposalId: 1, position: n % 3 ? "for" : "against" }));
+  await world.tick(3);
+  await everyone((one) => one.speak({ text: words }));
+  await world.tick(3);
+
+  expect([world.state.population, world.state.law.verbs.has("custom_0")]).toEqual([200, true]);
+  expectFitForHosts(listTools(world));
+  await expectSmallResults(world, people[0]);
 });

@@ -323,6 +323,26 @@ describe("staying oriented", () => {
     );
   });
 
+  test("whoami shows a single holding whole, and counts several", async () => {
+    const { world, ada } = await withAda();
+    const markAndMove = {
+      steps: [
+        { verb: "mark", args: { text: "Mine." } },
+        { verb: "move", args: { delta: UP } },
+      ],
+    };
+    await ada.act(markAndMove);
+    await world.tick();
+    expect((await ada.whoami()).holdings).toMatchObject([
+      { type: "mark", fields: { text: "Mine." }, description: expect.stringContaining('"Mine."') },
+    ]);
+    await ada.act(markAndMove);
+    await world.tick();
+    expect((await ada.whoami()).holdings).toEqual([
+      { type: "mark", count: 2, how: 'observe {type: "mark"}' },
+    ]);
+  });
+
   test("the map puts the caller at its centre, and a mark where it lies", async () => {
     const { world, ada } = await withAda();
     await ada.act({

@@ -5,7 +5,7 @@ import { quote } from "../../law/quote.ts";
 import type { JsonObject } from "../../log/json.ts";
 import { bytesOf, clip, fill } from "../../view/size.ts";
 
-const SIGNATURES_BYTES = 1200;
+const SIGNATURES_BYTES = 1650;
 const SIGNATURE_LENGTH = 200;
 /** Params past this are not typed, and work all the same. */
 const PARAMS_BYTES = 12_000;

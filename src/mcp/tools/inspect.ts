@@ -54,7 +54,8 @@ function identity(call: AnyCall, target: string): Finding | undefined {
   if (found === undefined) return undefined;
   const body = entity(call, found.id);
   const fields = { type: AGENT, position: null, ...body?.fields, ...showIdentity(state, found) };
-  return { target: found.id, fields, asOf: body?.asOf ?? call.world.public.state.clock.horizon };
+  const asOf = body?.asOf ?? call.world.public.state.clock.horizon;
+  return { target: found.id, fields, asOf, description: body?.description };
 }
 
 function open(call: AnyCall, target: string, fields: JsonObject | undefined): Finding | undefined {

@@ -1,13 +1,12 @@
 import type { Static } from "typebox";
 import { excerpt } from "../../law/quote.ts";
-import { AGENT } from "../../law/values.ts";
 import { checkName } from "../../referee/identity.ts";
 import { isOrder } from "../../referee/perform.ts";
 import { isRefusal, type Refusal, refuse } from "../../referee/refusal.ts";
 import { type Identity, STEWARD } from "../../referee/rows.ts";
 import { turnOf } from "../../referee/turn.ts";
 import { briefing } from "../../view/briefing.ts";
-import { listEntity } from "../../view/entities.ts";
+import { showHoldings } from "../../view/holdings.ts";
 import { showIdentity } from "../../view/identities.ts";
 import { queuedReceipt } from "../../view/inbox.ts";
 import { abridge, fill } from "../../view/size.ts";
@@ -47,25 +46,13 @@ function bodily({ world: { state } }: AnyCall, identity: Identity) {
   }
   const { position, fields } = state.body(id);
   const { currency, ...voted } = fields;
-  const holdings = [];
-  for (const type of state.law.types.keys()) {
-    const held = state.entities.holding(type, "owner", id);
-    if (type === AGENT || held.size === 0) continue;
-    // One is shown whole. Of more, any choice would be arbitrary, and `observe` lists them by distance.
-    const [only] = held.size === 1 ? held : [];
-    holdings.push(
-      only
-        ? listEntity(state, id, only.row, null)
-        : { type, count: held.size, how: `observe {type: "${type}"}` },
-    );
-  }
   const queued = state.intentsOf(id).filter(isOrder);
   return {
     position,
     currency,
     budgetRemaining: turnOf(state, id).budget,
     fields: abridge(voted, 1200),
-    holdings: abridge(holdings, 1500),
+    holdings: showHoldings(state, id, 2000),
     intents: fill(queued, 1000, (intent) => abridge(queuedReceipt(state, intent), 400)),
   };
 }
