@@ -35,7 +35,8 @@ async function getPages<Page extends { next: number | string | null; more: boole
 }
 
 export const getPulse = () => get<Pulse>("pulse");
-export const getState = (tick?: number) => get<WithRegistry<Answer<"state">>>("state", { tick });
+export const getState = () => get<WithRegistry<Answer<"state">>>("state");
+export const getMap = (t: number) => getPages<Answer<"map">>("map", { t });
 export const getRules = (tick?: number) => get<WithRegistry<Answer<"rules">>>("rules", { tick });
 export const getDocket = (query: Query) => get<Answer<"docket">>("docket", query);
 export const getProposal = (id: string) => get<Detail>(`proposals/${encodeURIComponent(id)}`);

@@ -2,7 +2,7 @@
 import { sameCell } from "../../src/law/space.ts";
 import { AGENT, type Entity, type Vec } from "../../src/law/values.ts";
 import type { PublicEvent } from "../../src/view/public.ts";
-import { getEvents, getState } from "./api.ts";
+import { getEvents, getMap, getRules } from "./api.ts";
 import type { Registry } from "./registry.ts";
 
 export const TRAIL_TICKS = 12;
@@ -76,5 +76,7 @@ export async function frameOf({ registry, entities, spatialTick, spatialCursor }
 
 /** A released tick, under the law and the names of its own time. */
 export async function loadFrame(tick: number): Promise<Frame> {
-  return frameOf(await getState(tick));
+  const [pages, { registry }] = await Promise.all([getMap(tick), getRules(tick)]);
+  const entities = pages.flatMap((page) => [...page.bodies, ...page.marks, ...page.entities]);
+  return frameOf({ ...pages[0], registry, entities });
 }

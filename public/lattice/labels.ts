@@ -136,13 +136,15 @@ export function drawLabels(lettering: Lettering): void {
       if (at) label(sheet, name ?? designation, at, (ANCHOR_REACH + 1.4) * view.pixelsPerCell, font, colour);
     }
   };
-  letterAnchors(true, `600 16px ${SERIF}`, palette.blue);
-  let calloutsLeft = shot.width < 600 ? 1 : 3;
+  const isSmall = shot.width < 600;
+  letterAnchors(true, `600 ${isSmall ? 13 : 16}px ${SERIF}`, palette.blue);
+  let calloutsLeft = isSmall ? 1 : 3;
   for (const [id, text] of scene.speech) {
     const at = pointOf(id);
     if (at && callout(sheet, text, at) && --calloutsLeft === 0) break;
   }
-  for (const { id, at } of bodies) label(sheet, nameOf(id), at, 9, `11px ${MONO}`, palette.ink);
+  for (const { id, at } of bodies)
+    label(sheet, nameOf(id), at, 9, `${isSmall ? 9 : 11}px ${MONO}`, palette.ink);
   if (view.pixelsPerCell > DESIGNATED_FROM_PIXELS) letterAnchors(false, `10px ${MONO}`, palette.muted);
 
   Object.assign(context, { font: `10px ${MONO}`, fillStyle: palette.muted, textAlign: "center" });

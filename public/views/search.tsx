@@ -26,7 +26,10 @@ function places(): Find[] {
 
 function* things(): Iterable<Find> {
   for (const { id, type, fields } of liveFrame().things.values()) {
-    const words = Object.values(fields).filter((value) => typeof value === "string");
+    const words = Object.entries(fields).flatMap(([name, value]) => {
+      if (typeof value === "string") return value;
+      return typeof value === "number" ? `${name} ${value}` : [];
+    });
     if (type !== AGENT) yield { title: id, detail: words.join(" · "), address: href("", { select: id }) };
   }
 }

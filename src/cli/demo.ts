@@ -2,6 +2,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
 import { type Address, type Serving, serveWorld } from "../http/serve.ts";
+import { pause } from "../log/remote.ts";
 import { openWorld } from "../world/folder.ts";
 import { temporaryFolder } from "../world/staging.ts";
 import { type Play, readPlay } from "./demo/play.ts";
@@ -12,18 +13,17 @@ import { interrupted } from "./signals.ts";
 
 type Flags = Address & { readonly tickMs: number };
 
-async function stage(play: Play, { url, service }: Serving, stop: Promise<unknown>): Promise<void> {
-  const { ticker } = service;
+/** The cast closes each tick itself, so that a slow machine slows the play and never spoils it. */
+async function stage(play: Play, { url, service }: Serving, tickMs: number, stop: Promise<unknown>) {
+  const { world, ticker } = service;
   const troupe = new Troupe(play, new URL("/mcp", url), complain);
-  let isOver = false;
-  stop.then(() => {
-    isOver = true;
-    ticker.stop();
-  });
+  const over = new AbortController();
+  stop.then(() => over.abort());
+  ticker.hold();
   try {
-    while (!isOver) {
-      await troupe.perform();
-      if (!isOver) await ticker.closed(ticker.tickMs);
+    while (!over.signal.aborted) {
+      await Promise.all([troupe.perform(), pause(tickMs, over.signal)]);
+      world.closeTick();
     }
   } finally {
     await troupe.close();
@@ -44,7 +44,7 @@ async function demo(flags: Flags): Promise<void> {
       `Its ${play.arrivals.flat().length} inhabitants are scripts, not models. Yours can join them: ${serving.url}/mcp`,
       "Ctrl-C ends the world and deletes it.",
     );
-    await stage(play, serving, stop).finally(serving.close);
+    await stage(play, serving, flags.tickMs, stop).finally(serving.close);
   } finally {
     await world.close();
   }
@@ -56,8 +56,6 @@ export const demoCommand = new Command("demo")
   )
   .addOption(portOption())
   .addOption(hostOption())
-  .addOption(
-    option("--tick-ms <ms>", "the length of a tick").default(1000).argParser(wholeNumber(100, 60_000)),
-  )
+  .addOption(option("--tick-ms <ms>", "the length of a tick").default(1000).argParser(wholeNumber(1, 60_000)))
   .addHelpText("after", examples("agora demo", "agora demo --port 0 --tick-ms 3000"))
   .action(demo);

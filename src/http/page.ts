@@ -38,7 +38,7 @@ export async function pageRoutes(app: FastifyInstance): Promise<void> {
   await app.register(serveFiles, { root: ROOT, serve: false });
 
   app.get("/", { onRequest: leadModels }, (_request, reply) => reply.sendFile("index.html"));
-  app.get<{ Params: { file: string } }>("/assets/:file(^[\\w.-]+$)", async ({ url, params }, reply) => {
+  app.get<{ Params: { file: string } }>("/assets/:file", async ({ url, params }, reply) => {
     if (VERIFIER.test(url))
       await reply.helmet({ contentSecurityPolicy: policy([...SELF, "'wasm-unsafe-eval'"]) });
     // Each name holds a hash of its content.

@@ -53,10 +53,15 @@ export class Ticker {
     return this;
   }
 
-  stop(): void {
+  /** From now on ticks close only by hand. Whoever awaits a close goes on waiting for it. */
+  hold(): void {
     this.running = false;
-    this.stopped = true;
     this.disarm();
+  }
+
+  stop(): void {
+    this.hold();
+    this.stopped = true;
     this.wakeWaiters();
   }
 

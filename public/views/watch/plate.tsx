@@ -32,7 +32,7 @@ function Legend({ frame, counts }: { frame: Frame; counts: ReadonlyMap<string, n
       {Array.from(looksOf(frame.registry), ([type, look]) => (
         <li key={type}>
           <ThingGlyph look={look} /> <a href={href("search", { q: `${type}:` })}>{type}</a>{" "}
-          <b>{numeral(counts.get(type) ?? 0)}</b>
+          {frame.tick !== null && <b>{numeral(counts.get(type) ?? 0)}</b>}
         </li>
       ))}
       {ANCHOR_CLASSES.map((kind) => (

@@ -77,7 +77,9 @@ export function Timeline({ tick }: { tick: number | null }) {
         <p class="byline">
           <span>{hasPast ? `Released 0–${numeral(horizon)}` : "Nothing released"}</span>
           {!ended && (
-            <span>Sealed {firstSealed < now ? `${numeral(firstSealed)}–${numeral(now)}` : numeral(now)}</span>
+            <span>
+              Sealed {firstSealed < now ? `${numeral(firstSealed)}–${numeral(now)}` : `tick ${numeral(now)}`}
+            </span>
           )}
         </p>
       </div>
