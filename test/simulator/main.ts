@@ -13,13 +13,13 @@ const { seed, inputs, planted } = new Command("npm run simulate --")
   .description("Live random worlds, and check every reply against a separate model.")
   .option("--seed <n>", "the first life's seed; each life takes the next", whole, randomInt(2 ** 32))
   .option("--inputs <n>", "how many calls and ticks to make", whole, 100_000)
-  .option("--planted", "plant each known bug in a copy of the source, and require a failure")
+  .option("--planted [pattern]", "plant each known bug (that matches) in a copy, and require a failure")
   .parse()
   .opts();
 
 console.log(`Seed ${seed}.`);
 if (planted) {
-  process.exitCode = catchPlanted(seed, inputs) ? 0 : 1;
+  process.exitCode = catchPlanted(new RegExp(planted === true ? "" : planted), seed, inputs) ? 0 : 1;
 } else {
   const began = performance.now();
   const counts = await simulate(seed, inputs, (so) => {

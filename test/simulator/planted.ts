@@ -36,13 +36,14 @@ function verdictOn(copy, seed, inputs) {
 }
 
 /** Returns whether every bug was caught, and caught again by the command that its failure printed. */
-export function catchPlanted(seed, inputs) {
+export function catchPlanted(pattern, seed, inputs) {
+  const bugs = BUGS.filter(([bug]) => pattern.test(bug));
   const copy = mkdtempSync(join(tmpdir(), "agora-planted-"));
   let caught = 0;
   try {
     for (const path of COPIED) cpSync(join(ROOT, path), join(copy, path), { recursive: true });
     symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"), "junction");
-    for (const [bug, file, right, wrong] of BUGS) {
+    for (const [bug, file, right, wrong] of bugs) {
       const path = join(copy, "src", file);
       const source = readFileSync(path, "utf8");
       writeFileSync(path, source.replace(right, wrong));
@@ -54,6 +55,6 @@ export function catchPlanted(seed, inputs) {
   } finally {
     rmSync(copy, { recursive: true, force: true });
   }
-  console.log(`${caught} of ${BUGS.length} planted bugs were caught.`);
-  return caught === BUGS.length;
+  console.log(`${caught} of ${bugs.length} planted bugs were caught.`);
+  return caught > 0 && caught === bugs.length;
 }
