@@ -28,15 +28,16 @@ export type Session = {
 };
 
 const SILENCE_MS = 3000;
+const PATIENT_CONNECT_MS = 10_000;
 const LOCK_WAIT_MS = 1000;
-/** The server is silent while it stores a large batch. This is the slowest that it may do so. */
+/** The server is silent while it stores or fetches a large batch. This is the slowest that it may do so. */
 const BYTES_PER_MS = 2000;
 
 /** The guarantees rest on these, so they are not left to the server's defaults. */
 const SETTINGS = `
   SELECT set_config('application_name', $1, false),
     set_config('lock_timeout', $2, false),
-    set_config('bytea_output', 'hex', false),
+    set_config('client_encoding', 'UTF8', false),
     set_config('default_transaction_isolation', 'read committed', false),
     CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', false) END`;
 
@@ -105,7 +106,7 @@ export class Connection {
 
   private async connect() {
     const { url, name, patient } = this.session;
-    const socket = new Socket().setTimeout(SILENCE_MS);
+    const socket = new Socket().setTimeout(patient ? PATIENT_CONNECT_MS : SILENCE_MS);
     socket.on("timeout", () => socket.destroy(new Error("it does not answer")));
     const client = new pg.Client({
       connectionString: url,

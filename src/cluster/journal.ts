@@ -23,6 +23,8 @@ export type Status = {
   readonly seq: number;
   /** Of the batch that was asked about, if the journal has it. */
   readonly mark: string | null;
+  /** The size of the records in the batch after that one. */
+  readonly nextBytes: number;
 };
 
 const PAGE_BATCHES = 1000;
@@ -38,7 +40,8 @@ const STATEMENTS = {
       CASE WHEN expires_at > clock_timestamp() THEN url END AS url,
       coalesce(head.batch, -1) AS batch, coalesce(head.last_seq, -1) AS seq,
       (SELECT max(version) FROM agora.migrations) AS version,
-      (SELECT mark FROM agora.batches WHERE batch = $1) AS mark
+      (SELECT mark FROM agora.batches WHERE batch = $1) AS mark,
+      coalesce((SELECT octet_length(records) FROM agora.batches WHERE batch = $1 + 1), 0) AS "nextBytes"
     FROM agora.cluster
     LEFT JOIN (SELECT batch, last_seq FROM agora.batches ORDER BY batch DESC LIMIT 1) head ON true`,
   page: `
@@ -78,8 +81,8 @@ export class Journal {
   }
 
   /** The entries after a position: at least one if there is any, and otherwise a bounded page. */
-  page(after: Position): Promise<Entry[]> {
-    return this.db.query<Entry>(statement("page", after.batch));
+  page(after: Position, expectedBytes = 0): Promise<Entry[]> {
+    return this.db.query<Entry>(statement("page", after.batch), expectedBytes);
   }
 
   /** True if the entry is committed, now or by an earlier try. False if it has been fenced out. */

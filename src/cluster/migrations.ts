@@ -20,8 +20,8 @@ const MIGRATIONS: readonly string[] = [
      term bigint NOT NULL,
      last_seq bigint NOT NULL,
      mark text NOT NULL,
-     records bytea NOT NULL,
-     vault bytea NOT NULL
+     records text NOT NULL,
+     vault text NOT NULL
    );
    DO $$ BEGIN
      ALTER TABLE agora.batches ALTER records SET COMPRESSION lz4, ALTER vault SET COMPRESSION lz4;
@@ -51,12 +51,18 @@ export async function versionOf(db: Connection): Promise<number> {
 }
 
 async function prepare(db: Connection): Promise<void> {
-  const [found] = await db.query<{ major: number; hasSchema: boolean }>({
+  const [found] = await db.query<{ major: number; encoding: string; hasSchema: boolean }>({
     text: `SELECT current_setting('server_version_num')::int / 10000 AS major,
+             current_setting('server_encoding') AS encoding,
              EXISTS (SELECT FROM pg_namespace WHERE nspname = 'agora') AS "hasSchema"`,
   });
   if (found && found.major < SERVER_LEAST)
     throw new FolderError(`${db.place} is PostgreSQL ${found.major}. Agora needs ${SERVER_LEAST} or later.`);
+  // Any other encoding would refuse some of what inhabitants say. SQL_ASCII stores bytes as they come.
+  if (found && !["UTF8", "SQL_ASCII"].includes(found.encoding))
+    throw new FolderError(
+      `${db.place} is encoded in ${found.encoding}. Create a database with ENCODING 'UTF8'.`,
+    );
   // IF NOT EXISTS would need the right to create schemas, even where an administrator has made this one.
   if (!found?.hasSchema) await db.query({ text: "CREATE SCHEMA agora" });
   await db.query({

@@ -11,6 +11,7 @@ const PASSED_ON = /^(accept|authorization|content-type|mcp-.*)$/;
 const PASSED_BACK = /^(cache-control|content-length|content-type|retry-after|x-accel-buffering|mcp-.*)$/;
 /** Shorter than the leader keeps an idle connection, so that none is reused just as it is closed. */
 const IDLE_MS = 30_000;
+const CONNECT_MS = 3000;
 
 function only(headers: IncomingHttpHeaders, names: RegExp): IncomingHttpHeaders {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => names.test(name)));
@@ -42,8 +43,14 @@ export class Relay {
     const onward = this.transport.request(this.target, { method: "POST", headers, agent: this.agent });
     let mayHaveArrived = false;
     onward.once("socket", (socket) => {
-      if (!socket.connecting) mayHaveArrived = true;
-      else socket.once("connect", () => (mayHaveArrived = true));
+      mayHaveArrived = !socket.connecting;
+      if (mayHaveArrived) return;
+      const deadline = setTimeout(() => onward.destroy(new Error("it does not answer")), CONNECT_MS);
+      socket.once("close", () => clearTimeout(deadline));
+      socket.once("connect", () => {
+        clearTimeout(deadline);
+        mayHaveArrived = true;
+      });
     });
     onward.on("error", ({ message }) => {
       if (response.writableEnded) return;

@@ -75,10 +75,10 @@ export class Replica {
   }
 
   /** Takes one page, if the store is behind. Says whether it now has all that `status` told of. */
-  async advance({ cluster, batch }: Status): Promise<boolean> {
+  async advance({ cluster, batch, nextBytes }: Status): Promise<boolean> {
     const { store, journal, position } = this;
     if (position.batch >= batch) return true;
-    const entries = await journal.page(position);
+    const entries = await journal.page(position, nextBytes);
     const reached = checkEntries(journal, position, entries);
     await store.append(withCustody(toBatch(entries, store.head.seq + 1), cluster, reached));
     return reached.batch >= batch;

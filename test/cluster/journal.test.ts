@@ -1,7 +1,7 @@
 /** The fence and the lease, statement by statement. */
 import { expect, onTestFinished, test } from "vitest";
 import { Connection } from "../../src/cluster/connection.ts";
-import { START, toEntry } from "../../src/cluster/entry.ts";
+import { START, toBatch, toEntry } from "../../src/cluster/entry.ts";
 import { Journal } from "../../src/cluster/journal.ts";
 import { migrate } from "../../src/cluster/migrations.ts";
 import { sql } from "./postgres.ts";
@@ -18,8 +18,8 @@ function journalAt(url, name) {
 }
 
 /** Two nodes, of which the first holds a lease that lasts until `expire`. */
-async function rivals() {
-  const url = await postgres.createDatabase();
+async function rivals(encoding = undefined) {
+  const url = await postgres.createDatabase(encoding);
   const [old, heir] = [journalAt(url, "old"), journalAt(url, "heir")];
   await Promise.all([migrate(old.db), migrate(heir.db)]);
   const first = entryAfter(START, 0);
@@ -84,4 +84,15 @@ test("commits are synchronous even where the database's default says not", async
   const text = "SHOW synchronous_commit";
   expect(await sql(url, text)).toEqual([{ synchronous_commit: "off" }]);
   expect(await journalAt(url, "node").db.query({ text })).toEqual([{ synchronous_commit: "on" }]);
+});
+
+test("any text survives in UTF8 or SQL_ASCII, and a database that could not hold it is refused", async () => {
+  const said = "\u0000 \ud800 \ufeff é 世界 🏛 \\ '";
+  for (const encoding of ["UTF8", "SQL_ASCII"]) {
+    const { old, first, tenure } = await rivals(encoding);
+    await old.append(tenure, first, entryAfter(first, said));
+    expect(toBatch(await old.page(first), 0).vault).toEqual([["key", said]]);
+  }
+  const { db } = journalAt(await postgres.createDatabase("LATIN1"), "node");
+  await expect(migrate(db)).rejects.toThrow("is encoded in LATIN1");
 });

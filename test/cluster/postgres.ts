@@ -100,9 +100,9 @@ export async function startPostgres() {
     start,
     crash,
     /** The URL of an empty database, for an owner with no other rights. */
-    async createDatabase() {
+    async createDatabase(encoding = "UTF8") {
       const name = `world_${++databases}`;
-      await admin(`CREATE DATABASE ${name} OWNER agora`);
+      await admin(`CREATE DATABASE ${name} OWNER agora TEMPLATE template0 ENCODING '${encoding}'`);
       return urlOf("agora", name);
     },
     async remove() {
