@@ -89,7 +89,7 @@ export function mcpRoute(app: FastifyInstance, given: Service | Desk, site: Site
       reply
         .code(500)
         .type(JSON_TYPE)
-        .send(errorBody(conceal({ onFault } as Service, error)));
+        .send(errorBody(conceal({ onFault }, error)));
   });
   app.addHook("preClose", async () => desk.close());
 

@@ -55,7 +55,7 @@ export function canFillForms(capabilities: unknown): boolean {
 }
 
 /** A bug or a failed commit. The operator is told the cause, and the client only what to do. */
-export function conceal({ onFault }: Service, error: unknown): ProtocolError {
+export function conceal({ onFault }: Pick<Service, "onFault">, error: unknown): ProtocolError {
   if (error instanceof ProtocolError) return error;
   onFault?.(error);
   return new ProtocolError(

@@ -102,6 +102,8 @@ export class Subscriptions {
   }
 
   private announce(): void {
+    // Another node may have revoked a listener's token by now.
+    if (this.service.world.lapse()) return;
     const [before, now] = [this.announced, this.inForce()];
     const news: ServerEvent[] = [];
     if (now.tools !== before.tools) news.push({ kind: "tools_list_changed" });
