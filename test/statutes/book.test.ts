@@ -68,3 +68,54 @@ test("each statute passes a real vote over MCP, at Layer 2, as its file stands",
   expect((await ada("rules")).version).toBe(STATUTES.length);
   accepted(await ada("act", { verb: "employ", name: "Tik" }));
 });
+
+describe("together", () => {
+  const v = (path) => ({ var: path });
+  const act = (by, verb, args = {}, more = {}) => ({ do: "act", by, verb, args, ...more });
+  const bind = (name, find, where) => ({ do: "let", let: [{ name, find, where, pick: "first" }] });
+  const anchor = (name) => bind(name, "anchor", { "==": [v("it.class"), name] });
+  const failures = (...steps) =>
+    runScenario(lawOf("frontier"), { steps }, "$")
+      .lines.filter(({ ok }) => !ok)
+      .map(showLine);
+
+  test("a claim keeps out a teleport, which then costs nothing, until its holder grants entry", () => {
+    expect(
+      failures(
+        anchor("cairn"),
+        { do: "agent", name: "ada", at: v("cairn") },
+        { do: "agent", name: "bob" },
+        act("ada", "claim"),
+        bind("home", "plot"),
+        act("bob", "teleport", { anchor: v("cairn") }, { fails: "has not granted `enter`" }),
+        { do: "expect", that: v("bob.currency"), is: 27 },
+        act("ada", "grant", { plot: v("home"), to: "bob", enter: true }),
+        act("bob", "teleport", { anchor: v("cairn") }),
+      ),
+    ).toEqual([]);
+  });
+
+  test("a holder's coded door lets a stranger in, and a stranger's own machine does not", () => {
+    const cell = (x, y = 3) => ({ x, y, z: 3 });
+    const door = (by, at) => [
+      act(by, "install", { name: "door", at }),
+      bind(`${by}_door`, "machine", { "==": [v("it.owner"), v(by)] }),
+      act(by, "program", { machine: v(`${by}_door`), option: "word", hidden: true, carry: cell(2) }),
+      act("bob", "use", { machine: v(`${by}_door`) }),
+    ];
+    const answer = (by, more) => act("bob", "answer", { machine: v(`${by}_door`), option: "word" }, more);
+    expect(
+      failures(
+        { do: "agent", name: "ada", at: cell(3) },
+        { do: "agent", name: "bob", at: cell(6) },
+        act("ada", "claim"),
+        ...door("bob", cell(6, 4)),
+        answer("bob", { fails: "has not granted `enter`" }),
+        { do: "agent", name: "ada", at: cell(4) },
+        ...door("ada", cell(5)),
+        answer("ada"),
+        { do: "expect", that: v("bob.position"), is: cell(2) },
+      ),
+    ).toEqual([]);
+  });
+});

@@ -24,15 +24,22 @@ const UNDOING =
   /^(release|withdraw_|decline|close_|leave_|discard|demolish|dismantle|dismiss|teleport|journey)/;
 
 /** Picks verbs at random, with arguments that fit their types and are often sensible. It walks to what it picks. */
-function player(state, id, { int, pick, chance }) {
+function player(state, id, ran, { int, pick, chance }) {
   const around = (cell, reach) =>
     Object.fromEntries(AXES.map((axis) => [axis, cell[axis] + int(-reach, reach)]));
   const here = () => state.body(id).position;
 
   function entity(type) {
-    if (type === "anchor") return { id: pick(state.law.space.anchors).designation };
-    const all = Array.from(state.entities.ofType(type), ({ row }) => row);
     const away = ({ position }) => (position ? distance(state.law.space, here(), position) : 0);
+    if (type === "anchor") {
+      const anchors = state.law.space.anchors.map((anchor) => ({
+        id: anchor.designation,
+        position: anchor.centre,
+      }));
+      const [nearest, next] = anchors.sort((a, b) => away(a) - away(b));
+      return { ...nearest, id: next.id };
+    }
+    const all = Array.from(state.entities.ofType(type), ({ row }) => row);
     const own = all.filter(({ owner }) => owner === id);
     if (own.length > 0 && type !== "agent" && chance(60)) return pick(own);
     const known = all.filter((row) => row.id !== id && (row.position || perceives(sightOf(state, id), row)));
@@ -49,8 +56,11 @@ function player(state, id, { int, pick, chance }) {
   };
 
   function plan() {
-    const verb = pick([...state.law.verbs.values()]);
-    if (UNDOING.test(verb.name) && chance(85)) return plan();
+    const verbs = [...state.law.verbs.values()];
+    const untried = verbs.filter(({ name }) => !ran.has(`verbs.${name}`));
+    const isDue = untried.length > 0 && state.clock.tick > TICKS / 2 && chance(30);
+    const verb = pick(isDue ? untried : verbs);
+    if (!isDue && UNDOING.test(verb.name) && chance(85)) return plan();
     const args = {};
     let goal = null;
     for (const [name, field] of verb.params) {
@@ -98,13 +108,13 @@ test("2,000 ticks of random play mint only where law does, use every statute, an
   const { world } = local;
   const { state } = world;
   for (const name of PLAYERS) await local.register(name);
+  const ran = new Set();
   const players = PLAYERS.map((name) => state.identity(name).id).map((id) => [
     id,
-    player(state, id, dice(id)),
+    player(state, id, ran, dice(id)),
   ]);
 
   const rows = new Map(state.tables.entities);
-  const ran = new Set();
   const unlawful = [];
   const failed = [];
   const account = ({ type, rule, data, writes }) => {
