@@ -1,5 +1,5 @@
 /** Reads the JSON files that people write, and finds those that ship with Agora. */
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { findNodeAtLocation, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
@@ -79,7 +79,7 @@ export function locate(folder: string, name: string, base: string, noun: string,
   );
   if (names.includes(name)) return shipped(`${folder}/${name}.json`);
   const path = resolve(base, name);
-  if (existsSync(path)) return path;
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory() === false) return path;
   const fault = `There is no ${noun} "${name}" and no file ${path}. Built in: ${names.join(", ")}.`;
   throw new FolderError(source === undefined ? fault : `${source}: ${fault}`);
 }

@@ -40,7 +40,8 @@ function resolveSpec(genesis: string | GenesisSpec, base: string, seen: readonly
   const statutes = (spec.statutes ?? []).map((name) => locateStatute(name, folder, source));
   return {
     source,
-    seed: spec.seed ?? parent?.seed,
+    // Editors differ in how they save an accent, and the lattice should not.
+    seed: spec.seed?.normalize() ?? parent?.seed,
     settings,
     statutes: [...(parent?.statutes ?? []), ...statutes],
   };

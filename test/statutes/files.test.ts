@@ -43,6 +43,10 @@ describe("a genesis file", () => {
     expect(load(saved).entries).toEqual(load(files).entries);
   });
 
+  test("gives the same lattice however its seed's accents were saved", () => {
+    expect(lawOf({ seed: "cafe\u0301" }).entries).toEqual(lawOf({ seed: "caf\u00e9" }).entries);
+  });
+
   test("has the last word over a statute that sets a param", () => {
     const lag = { kind: "param.set", path: "params.feed_lag", value: 7 };
     const lagOf = (params) =>
@@ -59,6 +63,7 @@ describe("a genesis file", () => {
     [{ statutes: ["mining"], params: { vein_max: -1 } }, /world\.json: params\.vein_max: .*at least 0/],
     [{ params: { feed_lag: 1.5 } }, /world\.json: \$\.params\.feed_lag: Expected a whole number/],
     [{ extends: "base.json" }, /base\.json: params\.feed_lag: .*at most 1000/],
+    [{ extends: "" }, /world\.json: There is no preset ""/],
     [{ extends: "world.json" }, /world\.json extends itself/],
     [{ params: { tick_seconds: 3600, cooling_ticks_l1: 500 } }, /world\.json: .*vote/],
     [{ statutes: ["tribute.json"] }, /tribute\.json: \$\[1\]\.effects\[0\]/],

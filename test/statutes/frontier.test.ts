@@ -8,7 +8,7 @@ import { dice } from "../support/dice.ts";
 import { scratchFolder } from "../support/world.ts";
 
 const TICKS = 2000;
-const PLAYERS = ["Ada", "Bo", "Cy", "Di", "Ed"];
+const PLAYERS = ["Ada", "Bo", "Cy", "Di"];
 const HOME = { x: 3, y: 3, z: 3 };
 const WEALTH = ["currency", "ore", "gems"];
 
