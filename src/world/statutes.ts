@@ -1,6 +1,6 @@
 /** Law files: a bare bill, and beside it in `about/` its title, what it requires, and its scenarios. */
 import { existsSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, parse } from "node:path";
 import Type, { type Static } from "typebox";
 import { LIMITS } from "../law/limits.ts";
 import { Closed } from "../law/shape.ts";
@@ -31,7 +31,7 @@ export function readStatute(path: string): Statute {
   const patch = readJsonFile(path);
   const aboutPath = join(dirname(path), "about", basename(path));
   const about = existsSync(aboutPath) ? fitting(About, readJsonFile(aboutPath), aboutPath) : {};
-  const { title = basename(path, ".json"), doc = "", scenarios = [] } = about;
+  const { title = parse(path).name, doc = "", scenarios = [] } = about;
   const requires = (about.requires ?? []).map((name) => locateStatute(name, dirname(path), aboutPath));
   return { path, aboutPath, patch, title, doc, requires, scenarios };
 }
