@@ -39,14 +39,18 @@ export function usePlayback(): Playback {
   const { horizon, tickMs } = world();
   const asked = wholeParam("t");
   const tick = asked === null || horizon === null ? null : Math.max(0, Math.min(asked, horizon));
-  const past = useLoaded(`frame ${tick}`, async () => (tick === null ? undefined : loadFrame(tick)));
+  // Frames that arrive while the slider is still moving are shown too, though they are no longer the one asked for.
   const last = useRef(liveFrame());
-  last.current = tick === null ? liveFrame() : (past.value ?? last.current);
+  const past = useLoaded(`frame ${tick}`, async () => {
+    if (tick !== null) last.current = await loadFrame(tick);
+    return true;
+  });
+  if (tick === null) last.current = liveFrame();
 
   const stride = Math.ceil((speed.value * FRAME_MS) / 1000);
   const stepMs = (1000 * stride) / speed.value;
   const steppedAt = useRef(0);
-  const isReady = isPlaying.value && tick !== null && past.value !== undefined;
+  const isReady = isPlaying.value && tick !== null && past.value === true;
   useEffect(() => {
     if (!isReady) return;
     const step = () => {
