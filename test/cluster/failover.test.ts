@@ -1,5 +1,6 @@
 /** Three nodes under load, and each way that they can be failed. */
 import { expect, test } from "vitest";
+import { meta, rpc } from "../mcp/support.ts";
 import { accepted } from "../support/world.ts";
 import { sql } from "./postgres.ts";
 import {
@@ -73,9 +74,20 @@ test("a leader frozen past its lease wakes as a follower, and honours no token r
   const written = async () =>
     (await sql(database, "SELECT count(*)::int FROM agora.batches WHERE term = $1", [term]))[0].count;
 
+  const subscription = await fetch(`${others[0].url}/mcp`, {
+    method: "POST",
+    headers: { "content-type": "application/json", accept: "application/json, text/event-stream" },
+    body: JSON.stringify(
+      rpc("subscriptions/listen", { notifications: { toolsListChanged: true }, _meta: meta() }),
+    ),
+  });
+  expect(subscription.headers.get("content-type")).toContain("text/event-stream");
+
   leader.child.kill("SIGSTOP");
   balanced.shift();
   await expectRecovery(others);
+  // A follower leaves nobody listening to a leader that is frozen.
+  await expect(subscription.text()).rejects.toThrow("terminated");
   const writtenInOffice = await written();
   accepted(await others[0].call("whoami", { intent: "revoke_session", ...session }));
   // These wait in the frozen process's sockets, and are among the first things that it sees.

@@ -121,7 +121,8 @@ test("a folder of another world, or one that has diverged, is refused and left a
   // The database is restored from an older backup, and then goes another way.
   await sql(database, "DELETE FROM agora.batches WHERE batch = (SELECT max(batch) FROM agora.batches)");
   await expectRefusal(asNode(node.dir, database), "has diverged");
-  const usurper = await startNode(database);
+  const usurper = await startNode(database, ["--advertise-url", "http://node.example:8787"]);
+  expect(await sql(database, "SELECT url FROM agora.cluster")).toEqual([{ url: "http://node.example:8787" }]);
   for (const text of ["instead", "and more"]) await insist([usurper], ada, text);
   await usurper.stop();
   await expectRefusal(asNode(node.dir, database), "has diverged");
