@@ -40,9 +40,9 @@ export const BUGS = [
   ],
   ["A recovery code works twice", "world/accounts.ts", "[credential.key, rootKey,", "[rootKey,"],
   [
-    "Income is paid in an order that no replay repeats",
+    "Income is paid in an order that a restart changes",
     "referee/purse.ts",
     "state.entities.get(id)).sort()",
-    "state.entities.get(id)).sort(() => Math.random() - 0.5)",
+    "state.entities.get(id))",
   ],
 ];
