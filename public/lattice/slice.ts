@@ -68,7 +68,7 @@ function drawAnchors({ context, scene, palette, cell, at, z }: Sheet): void {
 
 function drawThings({ context, scene, palette, cell, at, z, progress, ratio }: Sheet): void {
   const hasGhosts = scene.sprites.size <= GHOSTS_UP_TO;
-  const alphaAt = (place: Vec) => (place.z === z ? 1 : hasGhosts ? GHOST : 0);
+  const alphaAt = (place: Vec) => (Math.abs(place.z - z) <= 0.5 ? 1 : hasGhosts ? GHOST : 0);
   context.strokeStyle = palette.accent;
   for (const { from, to, strength, fresh } of scene.strokes) {
     if (alphaAt(to) === 0) continue;
@@ -80,12 +80,13 @@ function drawThings({ context, scene, palette, cell, at, z, progress, ratio }: S
   const stamps = new Map<Look, HTMLCanvasElement>();
   const body = bodyPixels(cell, scene);
   for (const { look, from, to } of scene.sprites.values()) {
-    if (alphaAt(to) === 0) continue;
+    const place = between(from, to, progress);
+    if (alphaAt(place) === 0) continue;
     const width = body * look.size;
     const image = stamps.get(look) ?? stamp(look.glyph, palette[look.hue], Math.ceil(2 * width * ratio));
     stamps.set(look, image);
-    const { x, y } = at(between(from, to, progress));
-    context.globalAlpha = alphaAt(to);
+    const { x, y } = at(place);
+    context.globalAlpha = alphaAt(place);
     context.drawImage(image, x - width / 2, y - width / 2, width, width);
   }
 }
