@@ -1,0 +1,38 @@
+/** A server in a process of its own. */
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+
+export type Server = {
+  readonly port: number;
+  usage(): Promise<{ cpuUs: number; memoryBytes: number }>;
+  stop(): Promise<void>;
+};
+
+const PROBE = new URL("probe.js", import.meta.url).href;
+
+/** The script's first line of output must be JSON that says where it is `listening`. */
+export async function startServer(script: URL, args: readonly string[]): Promise<Server> {
+  const child = fork(script, args, {
+    execArgv: ["--import", PROBE],
+    stdio: ["ignore", "pipe", "inherit", "ipc"],
+  });
+  const exited = once(child, "exit");
+  const ended = async () => {
+    await exited;
+    throw new Error(`${script} has ended.`);
+  };
+  const [line] = await Promise.race([once(createInterface(child.stdout as Readable), "line"), ended()]);
+  return {
+    port: Number(new URL(JSON.parse(line).listening).port),
+    async usage() {
+      child.send("usage");
+      return (await Promise.race([once(child, "message"), ended()]))[0];
+    },
+    async stop() {
+      child.kill();
+      await exited;
+    },
+  };
+}

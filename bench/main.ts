@@ -1,0 +1,82 @@
+/** `npm run bench`: times the built package, beside baselines that are measured in the same run. */
+import { randomBytes } from "node:crypto";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { cpus, loadavg, tmpdir, totalmem } from "node:os";
+import { join } from "node:path";
+import { Command } from "commander";
+import { ENGINE_SUITES } from "./engine/suites.ts";
+import { startBareFastify } from "./http/baselines.ts";
+import { HEADING, judge, type Result, showResult, showSummary } from "./report.ts";
+import type { Bench, Suite } from "./row.ts";
+import { type BuiltWorld, buildWorld } from "./worlds.ts";
+
+const SUITES: readonly Suite[] = [...ENGINE_SUITES];
+
+const command = new Command("npm run bench --")
+  .argument("[filter]", "a regular expression: run only the rows whose names match it")
+  .option("--quick", "small worlds and short runs")
+  .option("--json", "print one JSON object for each line")
+  .option("--seed <seed>", "lay the worlds out as in an earlier run", randomBytes(4).toString("hex"))
+  .parse();
+const { quick = false, json, seed } = command.opts<{ quick?: boolean; json?: boolean; seed: string }>();
+const filter = new RegExp(command.args[0] ?? "", "i");
+
+const print = (data: object, text: string) => console.log(json ? JSON.stringify(data) : text);
+
+const root = mkdtempSync(join(tmpdir(), "agora-bench-"));
+process.on("exit", () => rmSync(root, { recursive: true, force: true }));
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
+
+const results: Result[] = [];
+const worlds = new Map<string, Promise<BuiltWorld>>();
+const bare = await startBareFastify(quick);
+
+function record(result: Result): void {
+  results.push(result);
+  print(result, showResult(result));
+}
+
+async function run(suite: Suite): Promise<void> {
+  const folder = mkdtempSync(join(root, "suite-"));
+  let paths = 0;
+  let uUs: number | undefined;
+  const bench: Bench = {
+    quick,
+    seed,
+    scratch: () => join(folder, String(paths++)),
+    world(spec) {
+      const key = JSON.stringify(Object.entries(spec).sort());
+      if (!worlds.has(key)) worlds.set(key, buildWorld(join(root, `world-${worlds.size}`), spec, seed));
+      return worlds.get(key) as Promise<BuiltWorld>;
+    },
+    async copy(spec) {
+      const [built, dir] = [await bench.world(spec), bench.scratch()];
+      cpSync(built.dir, dir, { recursive: true });
+      return { ...built, dir };
+    },
+    async row(row, measure) {
+      if (!filter.test(row.name)) return;
+      if (uUs === undefined) {
+        const figures = await bare.measure();
+        uUs = figures.us;
+        record({ name: "U: bare Fastify", per: "call", uUs, ...figures });
+      }
+      try {
+        record(judge({ ...row, uUs, ...(await measure()) }, results));
+      } catch (error) {
+        record({ ...row, uUs, failure: (error as Error).message });
+        process.exitCode = 1;
+      }
+    },
+  };
+  await suite(bench);
+  rmSync(folder, { recursive: true });
+}
+
+const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`;
+const load = loadavg()[0];
+print({ seed, machine, load }, `Seed ${seed}. ${machine}. Load ${load}.\n\n${HEADING}`);
+for (const suite of SUITES) await run(suite);
+await bare.stop();
+const seconds = Math.round(process.uptime());
+print({ summary: showSummary(results), seconds }, `\n${showSummary(results)} It took ${seconds} s.`);
