@@ -52,7 +52,11 @@ function checkRepair(state: State, { repairTick }: Identity, amendment: Amendmen
 }
 
 /** The fee, or why the proposer may not file. */
-function feeFor(state: State, { proposer, repair }: ProposeInput, amendment: Amendment): number | Refusal {
+export function feeFor(
+  state: State,
+  { proposer, repair }: Pick<ProposeInput, "proposer" | "repair">,
+  amendment: Amendment,
+): number | Refusal {
   const { params } = state.law;
   if (proposer === STEWARD && state.population >= params.steward_proposes_below) {
     return refuse(

@@ -37,8 +37,10 @@ export function sweep(draft: Draft): void {
     effort += ROW_FUEL + (entity ? sizeFuel(sizeOf(entity)) : 0);
     const head = { actor: ARBITER, rule: "constitution.sweep" };
     if (entity === undefined) {
+      const { owner } = state.tables.entities.get(id) as Entity;
+      const data = { id, reason: "The law that defined its type is no longer in force." };
       draft.put("entities", id, null);
-      draft.seal({ ...head, type: "entity.swept", data: { id } });
+      draft.seal({ ...head, type: "entity.swept", data, to: owner === null ? undefined : [owner] });
     } else if (!isStranded) {
       draft.put("entities", id, { ...entity, version: law.version });
       draft.seal({ ...head, type: "entity.updated", data: { id } });

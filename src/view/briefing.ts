@@ -20,6 +20,13 @@ function awaitingBallot(state: State, { id }: Identity): string | false {
   );
 }
 
+function awaitingRatification({ clock, law, proposalsByStatus }: State): string | false {
+  const waiting = proposalsByStatus.get("provisional").size;
+  if (waiting === 0 || clock.quorumTick === null) return false;
+  const tick = Math.max(clock.tick + 1, clock.quorumTick + law.params.residency_period);
+  return `${waiting} provisional law(s) go to the vote at tick ${tick}, and are undone unless ratified.`;
+}
+
 export function briefing(state: State, mail: Mail, identity: Identity): string {
   if (identity.name === null)
     return "You have no name yet, and so no body. Call whoami with `name`. It is permanent.";
@@ -36,6 +43,7 @@ export function briefing(state: State, mail: Mail, identity: Identity): string {
     looked === undefined && "Call observe to look around, and rules to learn the verbs.",
     away > 0 && `You last observed ${away} tick(s) ago: observe brings what you have heard since.`,
     lawChanged && `The law has changed since your last observe, at version ${looked.version}: read rules.`,
+    awaitingRatification(state),
     awaitingBallot(state, identity),
   ];
   return lines.filter(Boolean).join(" ");

@@ -1,4 +1,6 @@
 /** Proposals and the docket, as tools and routes show them. */
+import { undo } from "../law/amend.ts";
+import type { Law } from "../law/law.ts";
 import { SHARE_WHOLE } from "../law/params.ts";
 import { compareText } from "../log/json.ts";
 import { ballotKey, type OpenState } from "../referee/open-state.ts";
@@ -11,6 +13,19 @@ function fraction(share: number): string {
   const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
   const divisor = gcd(share, SHARE_WHOLE);
   return `${share / divisor}/${SHARE_WHOLE / divisor}`;
+}
+
+const dependantsByLaw = new WeakMap<Law, Map<number, number[]>>();
+
+/** The laws that would be undone with a provisional one, if it is not ratified. */
+export function fallsWithIt(state: OpenState, { id, provisional, inForce }: Proposal): number[] | undefined {
+  if (!provisional || !inForce) return undefined;
+  const { law } = state;
+  const known = dependantsByLaw.get(law) ?? new Map<number, number[]>();
+  const others =
+    known.get(id) ?? undo(law, id, state.circumstances(id)).reverts.filter((other) => other !== id);
+  dependantsByLaw.set(law, known.set(id, others));
+  return others.length > 0 ? others : undefined;
 }
 
 export function showTally(state: OpenState, { id, terms }: Proposal) {
@@ -50,7 +65,12 @@ export function detailProposal(state: OpenState, proposal: Proposal, viewer: str
       return { identityId, name: state.identity(identityId)?.name ?? null, position, weight, tick };
     });
   const details = { rationale, patch, repair, proposedTick, resolvedTick, version, diff, reverts, restores };
-  return { ...summariseProposal(state, proposal, viewer), ...details, ballots };
+  return {
+    ...summariseProposal(state, proposal, viewer),
+    fallsWithIt: fallsWithIt(state, proposal),
+    ...details,
+    ballots,
+  };
 }
 
 /**

@@ -305,6 +305,18 @@ describe("voted law", () => {
     ]);
   });
 
+  test("says that reverting it loses its entities, and tells their owners when it does", async () => {
+    const { world, ada, enact } = await field();
+    const sink = verb("sink", { effects: [{ effect: "create", type: "well", at: v("self") }] });
+    const { proposalId } = await enact([type("well"), sink]);
+    await ada.act({ verb: "sink" });
+    await world.tick();
+    const [{ id }] = (await ada.observe({ type: "well" })).nearby;
+    expect((await enact(revert(proposalId))).rendering).toMatch(/Entities of its types.* are lost/);
+    await world.tick();
+    expect((await ada.observe()).outcomes).toMatchObject([{ type: "entity.swept", id }]);
+  });
+
   test("that comes back after a revert starts from its defaults", async () => {
     const { world, ada, enact } = await field();
     const score = (declaration) => ({

@@ -139,7 +139,10 @@ describe("a proposal", () => {
   test("can still be filed, as a repair, with proposal_cost at its maximum and no income", async () => {
     const { world, people, ada, bo } = await town();
     await world.pass(people, [setParam("proposal_cost", 1_000_000), setParam("currency_per_tick", 0)]);
-    expect((await ada.propose({ patch: revert(1) })).code).toBe("cannot_pay");
+    const { code, reason } = await ada.propose({ patch: revert(1) });
+    expect(code).toBe("cannot_pay");
+    expect((await ada.propose({ patch: revert(1), dryRun: true })).cannotFile).toBe(reason);
+    expect((await ada.propose({ patch: revert(1), dryRun: true, repair: true })).fee).toBe(0);
     expect((await ada.propose({ patch: nameWorld("Mine"), repair: true })).code).toBe("not_a_repair");
     expect((await world.pass(people, revert(1), { repair: true })).status).toBe("applied");
     expect(world.state.law.params).toMatchObject({ proposal_cost: 10, currency_per_tick: 1 });
@@ -210,8 +213,10 @@ describe("provisional law", () => {
     const people = [ada, ...(await world.arriveAll("Bo", "Cy", "Di"))];
     await attend(world, people, 49);
     expect(statuses(world)).toEqual(Array(5).fill("provisional"));
+    expect((await ada.whoami()).briefing).toContain("5 provisional law(s) go to the vote at tick 53");
     await attend(world, people, 1);
     const { pending } = await ada.docket();
+    expect(pending.map(({ fallsWithIt }) => fallsWithIt)).toEqual([[3], ...Array(4).fill(undefined)]);
     expect(
       pending.map(({ proposalId, resolutionTick, tally }) => [proposalId, resolutionTick, tally.threshold]),
     ).toEqual([

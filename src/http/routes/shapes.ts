@@ -183,6 +183,11 @@ export const SHAPES = {
   docket: timed({ pending: list(Type.Object(proposal)), resolved: list(Type.Object(proposal)), ...paged }),
   proposal: timed({
     ...proposal,
+    fallsWithIt: Type.Optional(
+      Type.Array(Type.Integer(), {
+        description: "The laws that are undone with this provisional one, if it is not ratified.",
+      }),
+    ),
     rationale: text(),
     patch: Type.Unsafe<Json>({ description: "One patch, or a bill of them." }),
     repair: flag(),

@@ -5,7 +5,7 @@ import { definePatch } from "./patch.ts";
 const MOST_PATHS_SHOWN = 12;
 
 export const revert = definePatch({
-  doc: "Restores what a law replaced, at that law's tier. What has happened stands. Laws that depend on it must be reverted in the same bill.",
+  doc: "Restores what a law replaced, at that law's tier. What has happened stands, but the entities of a type that it removes, and the values of a field, are lost. Laws that depend on it must be reverted in the same bill.",
   keys: { proposalId: Type.Integer({ minimum: 1, description: "A proposal that is in force." }) },
   apply({ proposalId }, draft, site) {
     const at = site.at("proposalId");
@@ -27,6 +27,8 @@ export const revert = definePatch({
     const more = paths.length > MOST_PATHS_SHOWN ? ` and ${paths.length - MOST_PATHS_SHOWN} more` : "";
     const returning = reverts.filter((id) => draft.force.get(id));
     const back = returning.length > 0 ? `, and so bring back proposal ${returning.join(", ")}` : "";
-    return `Revert proposal ${proposalId}, which changed ${paths.slice(0, MOST_PATHS_SHOWN).join(", ")}${more}${back}`;
+    const added = (diff ?? []).some(({ path, before }) => path.startsWith("types.") && before === null);
+    const loss = added ? ". Entities of its types, and all that is held in its fields, are lost" : "";
+    return `Revert proposal ${proposalId}, which changed ${paths.slice(0, MOST_PATHS_SHOWN).join(", ")}${more}${back}${loss}`;
   },
 });

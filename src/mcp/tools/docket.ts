@@ -1,4 +1,4 @@
-import { DOCKET_FILTERS, summariseProposal, walkDocket } from "../../view/proposals.ts";
+import { DOCKET_FILTERS, fallsWithIt, summariseProposal, walkDocket } from "../../view/proposals.ts";
 import { bytesOf, clip, RESULT_BYTES } from "../../view/size.ts";
 import { optionalChoice, reading, whole } from "../schema.ts";
 import { defineTool } from "../tool.ts";
@@ -15,6 +15,7 @@ export const docket = defineTool({
   }),
   description: () =>
     "List proposals: those open to your vote, oldest first, then those resolved, newest first. Each has its law in plain text, its tally against quorum and threshold, its resolutionTick and your ballot. " +
+    "eligibleWeight is fixed at docketing and a ballot's weight when it is cast, so ballots can outweigh it. On a provisional law, fallsWithIt lists the laws that go too if it is not ratified. " +
     "A title is its proposer's claim; the rendering is what the law would do. inspect proposal:<n> gives one whole.",
   run({ world, caller }, { filter = "all", cursor }) {
     const { state } = world.public;
@@ -26,7 +27,8 @@ export const docket = defineTool({
     let left = RESULT_BYTES;
     for (const place of walkDocket(state, filter, cursor)) {
       const list = place.cursor > 0 ? "pending" : "resolved";
-      const shown = summariseProposal(state, place.proposal, caller);
+      const stakes = list === "pending" ? { fallsWithIt: fallsWithIt(state, place.proposal) } : {};
+      const shown = { ...summariseProposal(state, place.proposal, caller), ...stakes };
       if (shown.rendering.length > RENDERING[list]) {
         shown.rendering = `${clip(shown.rendering, RENDERING[list])} [cut: inspect proposal:${shown.proposalId} with path "rendering"]`;
       }

@@ -22,7 +22,7 @@ function latestRecord(view: PublicView) {
   let latest = latestRecords.get(view);
   if (latest?.cursor !== view.cursor) {
     const { events } = view.events({ record: true, descending: true, limit: RECORD_ITEMS });
-    latest = { cursor: view.cursor, items: events.map((line) => abridge(briefEvent(line), 280)).reverse() };
+    latest = { cursor: view.cursor, items: events.map((line) => abridge(briefEvent(line), 400)).reverse() };
     latestRecords.set(view, latest);
   }
   return latest.items;

@@ -1,11 +1,11 @@
 import Type from "typebox";
 import { LIMITS } from "../../law/limits.ts";
 import type { Json } from "../../log/json.ts";
-import type { OpenState } from "../../referee/open-state.ts";
-import { review } from "../../referee/proposals.ts";
+import { feeFor, review } from "../../referee/proposals.ts";
 import { isRefusal, refuseFor } from "../../referee/refusal.ts";
 import type { Proposal } from "../../referee/rows.ts";
 import { type Played, runScenario, showLine } from "../../referee/scenario/run.ts";
+import type { State } from "../../referee/state.ts";
 import { abridge, bytesOf, clip, RESULT_BYTES } from "../../view/size.ts";
 import { anything, flag, text, writing } from "../schema.ts";
 import { defineTool, type Outcome } from "../tool.ts";
@@ -17,7 +17,12 @@ function showTrial({ passed, ticks, fuel, lines }: Played): Json {
   return { passed, ticks, fuel, failures, steps };
 }
 
-function rehearse(state: OpenState, patch: unknown, trial: unknown): Outcome {
+function rehearse(
+  state: State,
+  filer: Parameters<typeof feeFor>[1],
+  patch: unknown,
+  trial: unknown,
+): Outcome {
   const amendment = review(state, patch);
   if (isRefusal(amendment)) return amendment;
   const played = trial === undefined ? undefined : runScenario(amendment.law, trial, "trial");
@@ -25,11 +30,13 @@ function rehearse(state: OpenState, patch: unknown, trial: unknown): Outcome {
     const what = "The patch is valid, but the trial is not. `rules` path language.trial gives its form.";
     return refuseFor("invalid_trial", what, played.problems);
   }
+  const fee = feeFor(state, filer, amendment);
   const share = RESULT_BYTES / (played ? 7 : 3);
   return {
     ok: true,
     dryRun: true,
     tier: amendment.tier,
+    ...(isRefusal(fee) ? { cannotFile: fee.reason } : { fee }),
     trial: played && showTrial(played),
     rendering: abridge(amendment.rendering.join("\n\n"), share),
     diff: abridge(amendment.diff, share),
@@ -61,7 +68,7 @@ export const propose = defineTool({
     'Example: {"patch": {"kind": "text.set", "path": "text.world_name", "value": "Meridian"}, "title": "Name the world"}',
   run({ world, caller }, { patch, title, rationale = "", dryRun, trial, repair = false }) {
     const { state } = world;
-    if (dryRun || trial !== undefined) return rehearse(state, patch, trial);
+    if (dryRun || trial !== undefined) return rehearse(state, { proposer: caller, repair }, patch, trial);
 
     const filed = world.submit({
       kind: "propose",

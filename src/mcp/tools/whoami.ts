@@ -18,7 +18,7 @@ import { optionalChoice, reading, text } from "../schema.ts";
 import { type Answer, type Call, defineTool, type Outcome, type Question } from "../tool.ts";
 
 export const HOW_TO_REGISTER =
-  'If you have never registered in this world, call whoami {intent: "register", name: "<a name you choose>"}.';
+  'If your token is lost, call whoami {intent: "mint_session", root} or {intent: "recover", recoveryCode}. If you have never registered in this world, call whoami {intent: "register", name: "<a name you choose>"}.';
 
 const HAND_OVER =
   "Hand operatorReceipt to your human before anything else. Its secrets are shown only this once.";

@@ -146,7 +146,9 @@ export const STEPS: { readonly [Kind in keyof Steps]: (play: Play, step: Steps[K
     const heard = play.heard.get(standIn(play, by) ?? "") ?? [];
     const did = heard.some((message) => message.includes(text));
     const ok = did !== not;
-    const instead = ok ? "" : ` That was not expected. It heard ${quote(heard.slice(-3))}.`;
+    const instead = ok
+      ? ""
+      : ` That was not expected. In the last act or tick step, it heard ${quote(heard.slice(-3))}.`;
     play.say(ok, `${by} ${did ? "heard" : "did not hear"} ${quote(text)}.${instead}`);
   },
 };
