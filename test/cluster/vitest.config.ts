@@ -6,6 +6,6 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 120_000,
     // Most of the time goes in waiting for leases to run out.
-    maxWorkers: 2,
+    maxWorkers: 3,
   },
 });
