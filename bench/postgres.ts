@@ -35,6 +35,7 @@ export type PostgresFigures = {
 type Speak = (url: string, ms: number) => Promise<number>;
 
 const AGORA = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+const SAMPLE_MS = 110;
 const GENESIS = { params: { speech_per_tick: 100 } };
 
 function median(values: readonly number[]): number {
@@ -82,6 +83,8 @@ async function sampleLag(agent: Agent, leader: string, follower: string, ms: num
     const shownAt = performance.now();
     while ((await seqOf(follower)) < seq) await sleep(2);
     samples.push(performance.now() - shownAt);
+    // Without a pause, the moments at which there is no lag would be sampled far more often than the others.
+    await sleep(SAMPLE_MS - ((performance.now() - shownAt) % SAMPLE_MS));
   }
   return samples;
 }
