@@ -19,6 +19,7 @@ export type WorldSpec = {
   readonly marks?: number;
   readonly preset?: "agora" | "frontier";
   readonly params?: Readonly<Record<string, number>>;
+  readonly statutes?: string[];
 };
 
 export type Resident = { readonly id: string; readonly token: string; readonly home: Vec };
@@ -111,7 +112,8 @@ async function leaveMarks(world: World, residents: readonly Resident[], marks: n
 }
 
 export async function buildWorld(dir: string, spec: WorldSpec, seed: string): Promise<BuiltWorld> {
-  const genesis = { extends: spec.preset ?? "agora", seed, params: { ...PARAMS, ...spec.params } };
+  const { preset = "agora", statutes } = spec;
+  const genesis = { extends: preset, seed, statutes, params: { ...PARAMS, ...spec.params } };
   const world = await openWorld(dir, { genesis });
   try {
     const dice = diceFrom(seed);
