@@ -6,11 +6,13 @@ import { join } from "node:path";
 import { Command } from "commander";
 import { ENGINE_SUITES } from "./engine/suites.ts";
 import { startBareFastify } from "./http/baselines.ts";
+import { HTTP_SUITES } from "./http/suites.ts";
+import { OUTSIDE_SUITES } from "./outside.ts";
 import { HEADING, judge, type Result, showResult, showSummary } from "./report.ts";
 import type { Bench, Suite } from "./row.ts";
 import { type BuiltWorld, buildWorld } from "./worlds.ts";
 
-const SUITES: readonly Suite[] = [...ENGINE_SUITES];
+const SUITES: readonly Suite[] = [...HTTP_SUITES, ...ENGINE_SUITES, ...OUTSIDE_SUITES];
 
 const command = new Command("npm run bench --")
   .argument("[filter]", "a regular expression: run only the rows whose names match it")

@@ -1,8 +1,8 @@
 /** The observatory with 10,000 entities, all of which move in every tick. Needs `npm run build` and Chromium. */
 import type { Page } from "playwright-core";
-import { createApp } from "../src/http/app.ts";
-import { listen, shutDown } from "../src/http/serve.ts";
-import { accepted, createWorld } from "../src/library/index.ts";
+import { createApp } from "../dist/http/app.js";
+import { listen, shutDown } from "../dist/http/serve.js";
+import { accepted, createWorld } from "../dist/library/index.js";
 import { launchChromium } from "../test/browser/chromium.ts";
 
 const BODIES = 1000;

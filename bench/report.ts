@@ -58,6 +58,7 @@ const COLUMNS: readonly (readonly [title: string, width: number, cell: (result: 
   ["CPU", 8, ({ cpuUs }) => time(cpuUs)],
   ["p50", 8, ({ p50Ms }) => time(p50Ms && 1000 * p50Ms)],
   ["p99", 8, ({ p99Ms }) => time(p99Ms && 1000 * p99Ms)],
+  ["Reply", 8, ({ replyBytes }) => size(replyBytes)],
   ["Memory", 8, ({ memoryBytes }) => size(memoryBytes)],
   ["Disk", 8, ({ diskBytes }) => size(diskBytes)],
   ["Target", 16, ({ verdict }) => (verdict ? showVerdict(verdict) : "")],

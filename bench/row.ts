@@ -10,6 +10,7 @@ export type Figures = {
   readonly p99Ms?: number;
   readonly memoryBytes?: number;
   readonly diskBytes?: number;
+  readonly replyBytes?: number;
   readonly note?: string;
 };
 

@@ -52,8 +52,12 @@ export function diceFrom(seed: string): Dice {
 
 const vec = (along: (axis: keyof Vec) => number): Vec => ({ x: along("x"), y: along("y"), z: along("z") });
 
-function moveStep(from: Vec, to: Vec) {
+export function moveStep(from: Vec, to: Vec) {
   return { verb: "move", args: { delta: vec((axis) => to[axis] - from[axis]) } };
+}
+
+export function cellAbout(home: Vec, dice: Dice): Vec {
+  return vec((axis) => Math.max(0, Math.min(SIDE - 1, home[axis] + dice(5) - 2)));
 }
 
 /** Queues three moves about home for everyone, and returns how many were admitted. */
@@ -63,7 +67,7 @@ export function queueMoves(world: World, residents: readonly Resident[], dice: D
     attend(world, id);
     let at = world.state.body(id).position;
     for (let move = 0; move < 3; move++) {
-      const to = vec((axis) => Math.max(0, Math.min(SIDE - 1, home[axis] + dice(5) - 2)));
+      const to = cellAbout(home, dice);
       if (!world.submit({ kind: "act", identity: id, steps: [moveStep(at, to)] }).ok) continue;
       at = to;
       admitted++;
@@ -113,7 +117,9 @@ async function leaveMarks(world: World, residents: readonly Resident[], marks: n
 
 export async function buildWorld(dir: string, spec: WorldSpec, seed: string): Promise<BuiltWorld> {
   const { preset = "agora", statutes } = spec;
-  const genesis = { extends: preset, seed, statutes, params: { ...PARAMS, ...spec.params } };
+  // Drift gather with age, and worlds of two depths are compared on states of one size.
+  const params = { ...PARAMS, ...(spec.events && { drift_max: 1 }), ...spec.params };
+  const genesis = { extends: preset, seed, statutes, params };
   const world = await openWorld(dir, { genesis });
   try {
     const dice = diceFrom(seed);

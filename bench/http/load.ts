@@ -10,8 +10,10 @@ export type Load = {
   /** What every reply must contain, so that a refusal is never counted as work. */
   readonly expect: string;
   readonly ms: number;
-  /** Ends the run early, where allowances would run out. */
+  /** Ends the run early. */
   readonly most?: number;
+  /** Is shown each reply. */
+  read?(reply: Buffer, n: number): void;
   readonly connections?: number;
 };
 
@@ -19,7 +21,7 @@ type Connection = { ask(request: string): Promise<Buffer>; close(): void };
 
 const LAST_CHUNK = Buffer.from("\r\n0\r\n\r\n");
 
-export async function connectTo({ port }: Server): Promise<Connection> {
+async function connectTo({ port }: Server): Promise<Connection> {
   let chunks: Buffer[] = [];
   let received = 0;
   /** Of the reply that is arriving. Undefined if it is chunked. */
@@ -52,17 +54,18 @@ export async function connectTo({ port }: Server): Promise<Connection> {
   };
 }
 
-export function check(reply: Buffer, expected: string): void {
+export function bodyOf(reply: Buffer): string {
+  return reply.toString("utf8", reply.indexOf("\r\n\r\n") + 4);
+}
+
+function check(reply: Buffer, expected: string): void {
   if (reply.toString("latin1", 9, 12) === "200" && reply.includes(expected)) return;
-  const body = reply.subarray(reply.indexOf("\r\n\r\n") + 4);
-  throw new Error(`Expected ${expected}, and got ${reply.subarray(9, 12)} ${body.subarray(0, 300)}`);
+  throw new Error(`Expected ${expected}, and got ${reply.subarray(9, 12)} ${bodyOf(reply).slice(0, 300)}`);
 }
 
 /** Keeps one request in flight on each connection. */
-export async function drive(
-  server: Server,
-  { request, expect, ms, most = Infinity, connections = 32 }: Load,
-) {
+export async function drive(server: Server, load: Load) {
+  const { request, expect, read, ms, most = Infinity, connections = 32 } = load;
   const pool = await Promise.all(Array.from({ length: connections }, () => connectTo(server)));
   const latencies: number[] = [];
   let [sent, bytes] = [0, 0];
@@ -70,8 +73,10 @@ export async function drive(
   const began = performance.now();
   const work = async ({ ask }: Connection) => {
     for (let now = performance.now(); sent < most && (sent === 0 || now - began < ms); ) {
-      const reply = await ask(request(sent++));
+      const n = sent++;
+      const reply = await ask(request(n));
       check(reply, expect);
+      read?.(reply, n);
       bytes += reply.length;
       const asked = now;
       now = performance.now();
@@ -86,16 +91,31 @@ export async function drive(
   const us = (1000 * (performance.now() - began)) / sent;
   const { cpuUs, memoryBytes } = await server.usage();
   const figures = { us, cpuUs: (cpuUs - before.cpuUs) / sent, ...percentiles(latencies), memoryBytes };
-  return { ...figures, calls: sent, replyBytes: Math.round(bytes / sent) };
+  return { ...figures, calls: sent, replyBytes: bytes / sent };
 }
 
 export type Driven = Awaited<ReturnType<typeof drive>>;
 
-/** Warms the server up for one round, and takes the median of three more. `ms` and `most` are for all four. */
-export async function sustain(server: Server, load: Load): Promise<Driven> {
-  const share = { ms: load.ms / 4, most: Math.floor((load.most ?? Infinity) / 4) };
+/** How many calls a tick allows, and how to begin a new one. */
+export type Allowance = { readonly calls: number; renew(): Promise<void> };
+
+const ROUNDS = 6;
+
+/** Runs in rounds for `ms` in all. The first third warm the server up, and the median of the rest counts. */
+export async function sustain(server: Server, load: Load, allowance?: Allowance): Promise<Driven> {
   const rounds: Driven[] = [];
-  for (let sent = 0; rounds.length < 4; sent += (rounds.at(-1) as Driven).calls)
-    rounds.push(await drive(server, { ...load, ...share, request: (n) => load.request(sent + n) }));
-  return rounds.slice(1).sort((a, b) => a.us - b.us)[1] as Driven;
+  let [sent, left] = [0, allowance ? 0 : Infinity];
+  for (const end = performance.now() + load.ms; rounds.length < 3 || performance.now() < end; ) {
+    if (allowance && left < allowance.calls / 4) {
+      await allowance.renew();
+      left = allowance.calls;
+    }
+    const request = (n: number) => load.request(sent + n);
+    const round = await drive(server, { ...load, request, ms: load.ms / ROUNDS, most: left });
+    rounds.push(round);
+    sent += round.calls;
+    left -= round.calls;
+  }
+  const warm = rounds.slice(Math.ceil(rounds.length / 3)).sort((a, b) => a.us - b.us);
+  return warm[warm.length >> 1] as Driven;
 }

@@ -11,11 +11,13 @@ export type Server = {
 };
 
 const PROBE = new URL("probe.js", import.meta.url).href;
+const { BENCH_PROFILES } = process.env;
+const PROFILING = BENCH_PROFILES ? ["--cpu-prof", `--cpu-prof-dir=${BENCH_PROFILES}`] : [];
 
 /** The script's first line of output must be JSON that says where it is `listening`. */
 export async function startServer(script: URL, args: readonly string[]): Promise<Server> {
   const child = fork(script, args, {
-    execArgv: ["--import", PROBE],
+    execArgv: ["--import", PROBE, ...PROFILING],
     stdio: ["ignore", "pipe", "inherit", "ipc"],
   });
   const exited = once(child, "exit");
@@ -31,7 +33,7 @@ export async function startServer(script: URL, args: readonly string[]): Promise
       return (await Promise.race([once(child, "message"), ended()]))[0];
     },
     async stop() {
-      child.kill();
+      if (child.connected) child.disconnect();
       await exited;
     },
   };
