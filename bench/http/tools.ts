@@ -31,11 +31,13 @@ const always =
 
 const TRIAL = {
   patch: { kind: "action.define", name: "rest", doc: "Do nothing, at a price.", cost: 1 },
-  trial: [
-    { do: "agent", name: "ada" },
-    { do: "act", by: "ada", verb: "rest" },
-    { do: "act", by: "ada", verb: "move", args: { delta: { vec: [1, 0, 0] } } },
-  ],
+  trial: {
+    steps: [
+      { do: "agent", name: "ada" },
+      { do: "act", by: "ada", verb: "rest" },
+      { do: "act", by: "ada", verb: "move", args: { delta: { vec: [1, 0, 0] } } },
+    ],
+  },
 };
 
 const CASES: readonly Case[] = [

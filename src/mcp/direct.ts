@@ -11,6 +11,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { LRUCache } from "lru-cache";
 import { isObject } from "../log/json.ts";
+import { writeResult } from "../view/written.ts";
 import type { Fields, Inbound } from "./inbound.ts";
 import { MODERN_VERSION, SERVER_INFO } from "./protocol.ts";
 import { canFillForms } from "./server.ts";
@@ -80,8 +81,8 @@ export function mannerOf(inbound: Inbound): Manner | false {
 
 /** `toolResult` in a response, with the outcome serialised only once. */
 export function resultBody(id: unknown, outcome: Outcome, { trailer }: Manner): string {
-  const json = JSON.stringify(outcome);
-  const content = `[{"type":"text","text":${JSON.stringify(json)}}]`;
+  const { json, escaped } = writeResult(outcome);
+  const content = `[{"type":"text","text":"${escaped}"}]`;
   const flag = outcome.ok ? "" : ',"isError":true';
   return `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":{"content":${content},"structuredContent":${json}${flag}${trailer}}}`;
 }

@@ -20,11 +20,16 @@ export function bySight({ params }: Law, at: Vec): Earshot {
   return { at, within, vantage: within * params.vantage_perception_factor };
 }
 
-export function reaches(space: Space, { at, within, vantage }: Earshot, hearer: Vec): boolean {
+/** Whether it would reach the hearer if there were no hollows. */
+export function carriesTo(space: Space, { at, within, vantage }: Earshot, hearer: Vec): boolean {
   if (at === null) return true;
   const away = distance(space, at, hearer);
   if (away > (vantage ?? within)) return false;
-  if (vantage === undefined) return true;
-  if (away > within && anchorAt(space, hearer)?.class !== "vantage") return false;
-  return hollowAt(space, at) === hollowAt(space, hearer);
+  return away <= within || anchorAt(space, hearer)?.class === "vantage";
+}
+
+export function reaches(space: Space, earshot: Earshot, hearer: Vec): boolean {
+  const { at, vantage } = earshot;
+  if (!carriesTo(space, earshot, hearer)) return false;
+  return at === null || vantage === undefined || hollowAt(space, at) === hollowAt(space, hearer);
 }

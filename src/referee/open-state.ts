@@ -35,6 +35,7 @@ export class OpenState {
   readonly ballotsByProposal = new Groups<number, Ballot>();
   private readonly names = new Map<string, string>();
   private readonly tallies = new Map<number, Tally>();
+  private readonly inOrder = new Map<ProposalStatus, readonly Proposal[]>();
   private compiled: Law | null = null;
 
   protected indexers: Indexers = {
@@ -52,6 +53,7 @@ export class OpenState {
       if (after?.name) this.names.set(after.name.toLowerCase(), id);
     },
     proposals: (_key, before, after) => {
+      this.inOrder.clear();
       if (before) this.proposalsByStatus.delete(before.status, before);
       if (after) this.proposalsByStatus.add(after.status, after);
     },
@@ -97,8 +99,11 @@ export class OpenState {
   }
 
   /** In order of id. */
-  proposalsThatAre(status: ProposalStatus): Proposal[] {
-    return [...this.proposalsByStatus.get(status)].sort((a, b) => a.id - b.id);
+  proposalsThatAre(status: ProposalStatus): readonly Proposal[] {
+    const sorted =
+      this.inOrder.get(status) ?? [...this.proposalsByStatus.get(status)].sort((a, b) => a.id - b.id);
+    this.inOrder.set(status, sorted);
+    return sorted;
   }
 
   tally(proposalId: number): Tally {

@@ -8,15 +8,20 @@ import type { Mail } from "./mail.ts";
 import { clip } from "./size.ts";
 
 const PROPOSALS_NAMED = 5;
+/** Counting a long docket would slow the commonest call. */
+const PROPOSALS_COUNTED = 20;
 
 function awaitingBallot(state: State, { id }: Identity): string | false {
-  const open = state
-    .proposalsThatAre("docketed")
-    .filter((proposal) => !state.tables.ballots.has(ballotKey(proposal.id, id)));
-  const named = open.slice(0, PROPOSALS_NAMED).map((proposal) => proposal.id);
+  const open: number[] = [];
+  for (const proposal of state.proposalsThatAre("docketed")) {
+    if (open.length > PROPOSALS_COUNTED) break;
+    if (!state.tables.ballots.has(ballotKey(proposal.id, id))) open.push(proposal.id);
+  }
+  const named = open.slice(0, PROPOSALS_NAMED);
+  const howMany = open.length > PROPOSALS_COUNTED ? `More than ${PROPOSALS_COUNTED}` : open.length;
   return (
     open.length > 0 &&
-    `${open.length} open proposal(s) lack your ballot, starting with ${named.join(", ")}: read docket, then vote.`
+    `${howMany} open proposal(s) lack your ballot, starting with ${named.join(", ")}: read docket, then vote.`
   );
 }
 

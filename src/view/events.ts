@@ -7,3 +7,29 @@ export function briefEvent({ json }: EventLine) {
   const diff = data.diff as readonly Change[] | undefined;
   return { id, tick, type, actor, rule, data: diff ? { ...data, diff: diff.map(({ path }) => path) } : data };
 }
+
+const HEAD =
+  /^(\{"id":\d+,)"seq":\d+,("tick":\d+,)"class":"\w+",("type":"[^"]*","actor":"[^"]*","rule":"[^"]*","data":)\{/;
+const [QUOTE, BACKSLASH, OPEN, CLOSE] = Array.from('"\\{}', (character) => character.charCodeAt(0));
+
+/** Just past the end of the object that opens at `start`. */
+function endOfObject(json: string, start: number): number {
+  let [at, depth, inString] = [start, 0, false];
+  do {
+    const code = json.charCodeAt(at++);
+    if (code === BACKSLASH) at++;
+    else if (code === QUOTE) inString = !inString;
+    else if (code === OPEN && !inString) depth++;
+    else if (code === CLOSE && !inString) depth--;
+  } while (depth > 0 && at < json.length);
+  return at;
+}
+
+/** `briefEvent` as JSON, cut from the stored line: parsing the writes would cost more than all the rest. */
+export function briefEventJson(line: EventLine): string {
+  const { json } = line;
+  const head = HEAD.exec(json);
+  if (head === null || json.includes('"diff":')) return JSON.stringify(briefEvent(line));
+  const start = head[0].length - 1;
+  return `${head[1]}${head[2]}${head[3]}${json.slice(start, endOfObject(json, start))}}`;
+}

@@ -13,9 +13,12 @@ export function clip(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+export function textBytes(text: string): number {
+  return ASCII.test(text) ? text.length : encoder.encode(text).length;
+}
+
 export function bytesOf(value: Json | undefined): number {
-  const json = JSON.stringify(value) ?? "";
-  return ASCII.test(json) ? json.length : encoder.encode(json).length;
+  return textBytes(JSON.stringify(value) ?? "");
 }
 
 /** Shows items in order until the bytes are spent. The first is always shown. */
@@ -23,12 +26,13 @@ export function fill<Item, Shown extends Json>(
   items: Iterable<Item>,
   bytes: number,
   show: (item: Item) => Shown,
+  measure: (shown: Shown) => number = bytesOf,
 ) {
   const shown: Shown[] = [];
   let left = bytes;
   for (const item of items) {
     const next = show(item);
-    left -= bytesOf(next) + 1;
+    left -= measure(next) + 1;
     if (left < 0 && shown.length > 0) break;
     shown.push(next);
   }

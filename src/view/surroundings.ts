@@ -2,15 +2,18 @@
 import { anchorAt, distance, showCell } from "../law/space.ts";
 import type { Entity, Vec } from "../law/values.ts";
 import { compareText, type JsonObject } from "../log/json.ts";
-import { nearestFirst } from "../referee/entity-index.ts";
+import { type Found, nearestFirst } from "../referee/entity-index.ts";
 import { inSight, placelessFor, type Sight, sees, sightFrom, sightOf } from "../referee/perception.ts";
 import type { State } from "../referee/state.ts";
 import { wardensInSight } from "../referee/wardens.ts";
 import { type Listed, listEntity, renownedName, type Viewer } from "./entities.ts";
+import { listing, sharedListing } from "./listings.ts";
 import { narrate, say, showAnchor, withDescription } from "./narration.ts";
+import { nearestOf } from "./nearest.ts";
 import type { PublicView } from "./public.ts";
 import { abridge, bytesOf, fill } from "./size.ts";
 import { drawSlice } from "./slice.ts";
+import { writtenList } from "./written.ts";
 
 export type Look = {
   readonly type?: string;
@@ -23,11 +26,42 @@ type Seen = { readonly entity: Entity; readonly distance: number | null };
 
 const WARDENS_LISTED = 3;
 const FEATURED_LISTED = 5;
+const NEARBY_BYTES_LEAST = 1000;
 
-function countByType(things: readonly Seen[]): Record<string, number> {
-  const counts = new Map<string, number>();
-  for (const { entity } of things) counts.set(entity.type, (counts.get(entity.type) ?? 0) + 1);
-  return Object.fromEntries(counts);
+/** All that a viewer perceives: what has a place, in no order, and then what has none. */
+type Things = { readonly placed: readonly Found[]; readonly placeless: readonly Entity[] };
+
+/** No entity is listed in fewer bytes, so this bounds how many a result can hold. */
+const LISTED_BYTES_LEAST = 64;
+
+function countOf({ placed, placeless }: Things): number {
+  return placed.length + placeless.length;
+}
+
+function firstOf({ placed, placeless }: Things, count: number): Seen[] {
+  const rest = placeless.slice(0, Math.max(0, count - placed.length));
+  return [...nearestOf(placed, count), ...rest.map((entity) => ({ entity, distance: null }))];
+}
+
+function ofType({ placed, placeless }: Things, type: string | null): Things {
+  return {
+    placed: placed.filter(({ entity }) => entity.type === type),
+    placeless: placeless.filter((entity) => entity.type === type),
+  };
+}
+
+function countOthersByType({ placed, placeless }: Things, passed: readonly Seen[]): Record<string, number> {
+  const tallies = new Map<string, { count: number }>();
+  const add = ({ type }: Entity, amount: number) => {
+    const tally = tallies.get(type);
+    if (tally) tally.count += amount;
+    else tallies.set(type, { count: amount });
+  };
+  for (const { entity } of placed) add(entity, 1);
+  for (const entity of placeless) add(entity, 1);
+  for (const { entity } of passed) add(entity, -1);
+  const counts = [...tallies].flatMap(([type, { count }]) => (count > 0 ? [[type, count] as const] : []));
+  return Object.fromEntries(counts.sort(([a, many], [b, more]) => more - many || compareText(a, b)));
 }
 
 function describePlace(
@@ -35,25 +69,25 @@ function describePlace(
   sight: Sight,
   viewer: Viewer,
   opening: string,
-  things: Seen[],
+  things: Things,
   look: Look,
 ) {
   const { law, cell } = sight;
+  const { type, offset = 0 } = look;
   const list = ({ entity, distance }: Seen): Listed => listEntity(state, viewer, entity, distance);
-  const ofType = (type: string | null | undefined) => things.filter(({ entity }) => entity.type === type);
-  const inCell = things.filter((seen) => seen.distance === 0);
+  const wanted = type === undefined ? things : ofType(things, type);
+  const nearest = firstOf(
+    wanted,
+    offset + Math.ceil(Math.max(NEARBY_BYTES_LEAST, look.bytes) / LISTED_BYTES_LEAST),
+  );
+  const featured = type === undefined ? nearest.slice(0, FEATURED_LISTED) : firstOf(things, FEATURED_LISTED);
+  const inCell = things.placed.filter((seen) => seen.distance === 0).sort(nearestFirst);
   // The registry says which types these two keys feature, so they follow the law if it changes.
   const [mark] = inCell.filter(({ entity }) => entity.type === law.text("observe.mark"));
-  const drift = ofType(law.text("observe.drift")).slice(0, FEATURED_LISTED);
+  const drift = firstOf(ofType(things, law.text("observe.drift")), FEATURED_LISTED);
   const wardens = wardensInSight(sight).slice(0, WARDENS_LISTED);
   const anchor = anchorAt(law.space, cell);
-  const scene = {
-    opening,
-    cell,
-    things: things.slice(0, FEATURED_LISTED).map(list),
-    total: things.length,
-    warden: wardens[0],
-  };
+  const scene = { opening, cell, things: featured.map(list), total: countOf(things), warden: wardens[0] };
   const place = {
     position: cell,
     narration: narrate(state, scene),
@@ -65,22 +99,25 @@ function describePlace(
     map: look.map
       ? drawSlice(
           sight,
-          things.map(({ entity }) => entity),
+          firstOf(things, countOf(things)).map(({ entity }) => entity),
         )
       : undefined,
   };
 
-  const offset = look.offset ?? 0;
-  const wanted = (look.type === undefined ? things : ofType(look.type)).slice(offset);
-  const bytes = Math.max(1000, look.bytes - bytesOf(place));
-  const show = look.type === undefined ? list : (seen: Seen) => withDescription(state, list(seen));
-  const nearby = fill(wanted, bytes, show).map((listed, index) =>
-    index === 0 ? abridge(listed, bytes) : listed,
-  );
-  if (nearby.length === wanted.length) return { ...place, nearby };
-  const how = `Call observe with offset: ${offset + nearby.length} for the next, or with a type.`;
-  const byType = abridge(countByType(wanted.slice(nearby.length)), 400);
-  return { ...place, nearby, omitted: { count: wanted.length - nearby.length, byType, how } };
+  const bytes = Math.max(NEARBY_BYTES_LEAST, look.bytes - bytesOf(place));
+  const show = ({ entity, distance }: Seen) =>
+    type === undefined
+      ? sharedListing(state, viewer, entity, distance)
+      : listing(withDescription(state, list({ entity, distance })));
+  const listings = fill(nearest.slice(offset), bytes, show, (shown) => shown.bytes);
+  const [first] = listings;
+  const nearby =
+    first && first.bytes > bytes ? [abridge(JSON.parse(first.json), bytes)] : writtenList(listings);
+  const passed = offset + listings.length;
+  if (passed >= countOf(wanted)) return { ...place, nearby };
+  const how = `Call observe with offset: ${passed} for the next, or with a type.`;
+  const byType = abridge(countOthersByType(wanted, nearest.slice(0, passed)), 400);
+  return { ...place, nearby, omitted: { count: countOf(wanted) - passed, byType, how } };
 }
 
 export function lookAround(state: State, self: string, look: Look): JsonObject {
@@ -94,8 +131,7 @@ export function lookAround(state: State, self: string, look: Look): JsonObject {
     if (row.position && !sees(sight, row.position))
       placed.push({ entity: row, distance: distance(law.space, sight.cell, row.position) });
   }
-  const placeless = placelessFor(state, self);
-  const things = [...placed.sort(nearestFirst), ...placeless.map((entity) => ({ entity, distance: null }))];
+  const things = { placed, placeless: placelessFor(state, self) };
   const opening = say(law, "place", { tick: clock.tick, position: showCell(sight.cell) });
   return describePlace(state, sight, self, opening, things, look);
 }
@@ -103,17 +139,16 @@ export function lookAround(state: State, self: string, look: Look): JsonObject {
 /** A released tick, from where the viewer stands now. */
 export function lookBack(state: State, view: PublicView, self: string, tick: number, look: Look): JsonObject {
   const sight = sightFrom(view.lawAt(tick), self, state.body(self).position);
-  const things = view
+  const placed = view
     .entitiesNear(sight.cell, sight.radius, tick)
     .filter(({ position }) => sees(sight, position as Vec))
-    .map((entity) => ({ entity, distance: distance(sight.law.space, sight.cell, entity.position as Vec) }))
-    .sort(nearestFirst);
+    .map((entity) => ({ entity, distance: distance(sight.law.space, sight.cell, entity.position as Vec) }));
   return describePlace(
     state,
     sight,
     null,
     say(state.law, "past", { tick, position: showCell(sight.cell) }),
-    things,
+    { placed, placeless: [] },
     look,
   );
 }

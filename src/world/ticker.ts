@@ -15,6 +15,8 @@ export class Ticker {
   private armedForMs = 0;
   private called: boolean;
   private readonly done = new Set<string>();
+  /** Those who were not done at the last count. Until they are, there is no need to count again. */
+  private awaited: string[] = [];
   private waiters = new Set<() => void>();
   private running = false;
   private stopped = false;
@@ -84,10 +86,13 @@ export class Ticker {
     const { state } = this.world;
     if (!this.options.lockstep || this.stopped || state.clock.halt !== null) return;
     this.done.add(identityId);
-    const expected = [state.present, state.lastPresent.get(state.clock.tick - 1)];
     const isDone = (id: string) => this.done.has(id) || state.identity(id)?.name === null;
-    for (const ids of expected) for (const id of ids) if (!isDone(id)) return;
-    this.world.closeTick();
+    while (this.awaited.length > 0 && isDone(this.awaited.at(-1) as string)) this.awaited.pop();
+    if (this.awaited.length > 0) return;
+    this.awaited = [...state.present, ...state.lastPresent.get(state.clock.tick - 1)].filter(
+      (id) => !isDone(id),
+    );
+    if (this.awaited.length === 0) this.world.closeTick();
   }
 
   private opened(): void {
@@ -97,6 +102,7 @@ export class Ticker {
     this.openedAt = now >= due && now - due < this.armedForMs / 2 ? due : now;
     this.called = false;
     this.done.clear();
+    this.awaited = [];
     this.arm();
     this.wakeWaiters();
   }

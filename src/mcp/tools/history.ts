@@ -2,10 +2,11 @@ import { excerpt } from "../../law/quote.ts";
 import type { Json } from "../../log/json.ts";
 import { refuse } from "../../referee/refusal.ts";
 import { ARBITER, STEWARD } from "../../referee/rows.ts";
-import { briefEvent } from "../../view/events.ts";
+import { briefEventJson } from "../../view/events.ts";
 import { catchUp } from "../../view/inbox.ts";
 import type { Note } from "../../view/mail.ts";
-import { abridge, bytesOf, fill, RESULT_BYTES } from "../../view/size.ts";
+import { abridge, bytesOf, fill, RESULT_BYTES, textBytes } from "../../view/size.ts";
+import { written, writtenList } from "../../view/written.ts";
 import { didYouMeanName } from "../names.ts";
 import { optionalChoice, reading, text, whole } from "../schema.ts";
 import { defineTool } from "../tool.ts";
@@ -70,15 +71,18 @@ export const history = defineTool({
     }
 
     const page = world.public.events({ ...paging, actor, entity, types, proposal });
-    const events = fill(page.events, bytes, briefEvent);
+    const events = fill(page.events, bytes, briefEventJson, textBytes);
+    const run = events.join();
     const cut = events.length < page.events.length;
     const { tick, horizon } = state.clock;
     return {
       ok: true,
       tick,
       horizon,
-      ...fitPage(events, bytes),
-      next: cut ? events.at(-1)?.id : page.next,
+      ...(events.length > 1
+        ? { events: writtenList([written(run)]) }
+        : fitPage(JSON.parse(`[${run}]`), bytes)),
+      next: cut ? page.events[events.length - 1]?.id : page.next,
       more: cut || page.more,
       hint,
     };

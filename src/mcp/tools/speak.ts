@@ -1,8 +1,8 @@
 import Type, { type Static } from "typebox";
 import { AGENT, type Vec } from "../../law/values.ts";
 import type { LogEvent } from "../../log/record.ts";
-import { type Earshot, reaches } from "../../referee/earshot.ts";
-import { nearestFirst } from "../../referee/entity-index.ts";
+import { carriesTo, type Earshot } from "../../referee/earshot.ts";
+import type { Found } from "../../referee/entity-index.ts";
 import { inSight, sightOf } from "../../referee/perception.ts";
 import { refuse } from "../../referee/refusal.ts";
 import { STEWARD } from "../../referee/rows.ts";
@@ -10,6 +10,7 @@ import type { State } from "../../referee/state.ts";
 import { STEWARD_ORDERS } from "../../referee/steward.ts";
 import { findWarden } from "../../referee/wardens.ts";
 import { wardenReply } from "../../view/narration.ts";
+import { nearestOf } from "../../view/nearest.ts";
 import { flag, text, writing } from "../schema.ts";
 import { type Call, defineTool, type Outcome } from "../tool.ts";
 
@@ -28,14 +29,13 @@ const input = writing({
   postmortem: flag("The Steward only: account for the last halt."),
 });
 
-/** Only those whom the speaker perceives: it is not told of any other hearer. */
-function seenToHear(state: State, speaker: string, { earshot, to }: LogEvent): string[] {
+/** Only those whom the speaker perceives, so no hollow lies between. It is not told of any other hearer. */
+function seenToHear(state: State, speaker: string, { earshot, to }: LogEvent): Found[] {
   const hears = (id: string, at: Vec) =>
-    earshot ? reaches(state.law.space, earshot as Earshot, at) : to?.includes(id);
-  return inSight(state, sightOf(state, speaker), [AGENT])
-    .filter(({ entity }) => hears(entity.id, entity.position as Vec))
-    .sort(nearestFirst)
-    .map(({ entity }) => entity.id);
+    earshot ? carriesTo(state.law.space, earshot as Earshot, at) : to?.includes(id);
+  return inSight(state, sightOf(state, speaker), [AGENT]).filter(({ entity }) =>
+    hears(entity.id, entity.position as Vec),
+  );
 }
 
 function speakAloud(
@@ -62,7 +62,7 @@ function speakAloud(
   return {
     ok: true,
     tick,
-    heardBy: hearers.slice(0, HEARERS_LISTED),
+    heardBy: nearestOf(hearers, HEARERS_LISTED).map(({ entity }) => entity.id),
     heardByCount: hearers.length,
     reply: warden && wardenReply(state.law, warden),
     note: unseen ? "You do not perceive them, so they heard this only if they perceive you." : undefined,
