@@ -13,6 +13,8 @@ import type { Bench, Suite } from "./row.ts";
 import { type BuiltWorld, buildWorld } from "./worlds.ts";
 
 const SUITES: readonly Suite[] = [...HTTP_SUITES, ...ENGINE_SUITES, ...OUTSIDE_SUITES];
+/** Machines drift, so no row is compared with a U older than this. */
+const U_LASTS_MS = 12_000;
 
 const command = new Command("npm run bench --")
   .argument("[filter]", "a regular expression: run only the rows whose names match it")
@@ -38,10 +40,13 @@ function record(result: Result): void {
   print(result, showResult(result));
 }
 
+async function measureUnit() {
+  return { ...(await bare.measure()), at: performance.now() };
+}
+
 async function run(suite: Suite): Promise<void> {
   const folder = mkdtempSync(join(root, "suite-"));
   let paths = 0;
-  let uUs: number | undefined;
   const bench: Bench = {
     quick,
     seed,
@@ -58,17 +63,13 @@ async function run(suite: Suite): Promise<void> {
     },
     async row(row, measure) {
       if (!filter.test(row.name)) return;
-      if (uUs === undefined) {
-        const figures = await bare.measure();
-        uUs = figures.us;
-        record({ name: "U: bare Fastify", per: "call", uUs, ...figures });
-      }
-      try {
-        record(judge({ ...row, uUs, ...(await measure()) }, results));
-      } catch (error) {
-        record({ ...row, uUs, failure: (error as Error).message });
+      const figures = await measure().catch((error: Error) => {
         process.exitCode = 1;
-      }
+        return { failure: error.message };
+      });
+      // A row may take a minute to build its world, so U is taken after it.
+      if (performance.now() - unit.at > U_LASTS_MS) unit = await measureUnit();
+      record(judge({ ...row, uUs: unit.us, ...figures }, results));
     },
   };
   await suite(bench);
@@ -78,6 +79,9 @@ async function run(suite: Suite): Promise<void> {
 const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`;
 const load = loadavg()[0];
 print({ seed, machine, load }, `Seed ${seed}. ${machine}. Load ${load}.\n\n${HEADING}`);
+let unit = await measureUnit();
+const { at: _at, ...baseline } = unit;
+record({ name: "U: bare Fastify", per: "call", uUs: unit.us, ...baseline });
 for (const suite of SUITES) await run(suite);
 await bare.stop();
 const seconds = Math.round(process.uptime());

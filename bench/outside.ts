@@ -21,7 +21,7 @@ const page: Suite = async (bench) => {
 
 const postgres: Suite = async (bench) => {
   if (bench.quick) return;
-  const measured = once(() => measurePostgres());
+  const measured = once(() => measurePostgres({ rounds: 3 }));
   const embedded = "PostgreSQL's baseline: speak on the embedded store";
   await bench.row({ name: embedded, per: "call" }, async () => ({
     us: 1e6 / (await measured()).embeddedPerSecond,

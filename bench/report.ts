@@ -11,7 +11,7 @@ type Verdict = {
 
 export type Result = Row &
   Figures & {
-    /** U, as it was last measured before this row. */
+    /** U, as it was measured beside this row. */
     readonly uUs: number;
     readonly verdict?: Verdict;
     /** Why there are no figures. */
@@ -51,7 +51,7 @@ function showVerdict({ value, most, unit, met }: Verdict): string {
 }
 
 const COLUMNS: readonly (readonly [title: string, width: number, cell: (result: Result) => string])[] = [
-  ["Row", 58, ({ name }) => name],
+  ["Row", 66, ({ name }) => name],
   ["Per", 10, ({ per }) => per],
   ["Time", 8, ({ us }) => time(us)],
   ["U", 8, ({ us, uUs }) => (us === undefined ? "" : rounded(us / uUs))],
@@ -77,5 +77,7 @@ export function showSummary(results: readonly Result[]): string {
   const met = results.filter(({ verdict }) => verdict?.met).length;
   const missed = results.filter(({ verdict }) => verdict?.met === false).length;
   const failed = results.filter(({ failure }) => failure).length;
-  return `${results.length} rows: ${met} targets met, ${missed} missed, ${failed} rows not measured.`;
+  const units = results.map(({ uUs }) => uUs);
+  const unit = `U lay between ${time(Math.min(...units))} and ${time(Math.max(...units))}.`;
+  return `${results.length} rows: ${met} targets met, ${missed} missed, ${failed} rows not measured. ${unit}`;
 }

@@ -41,7 +41,7 @@ export type Bench = {
   scratch(): string;
 };
 
-/** Rows that run together. U is measured afresh before each suite. */
+/** Rows that share servers and scratch folders. */
 export type Suite = (bench: Bench) => Promise<void>;
 
 export function percentiles(samplesMs: readonly number[]): { p50Ms: number; p99Ms: number } {

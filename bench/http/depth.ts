@@ -1,5 +1,6 @@
 /** Each public route, and the tools that read the past, on a short log and a long one. */
-import { type Bench, count, type Suite } from "../row.ts";
+import { depths } from "../engine/logs.ts";
+import { count, type Suite } from "../row.ts";
 import { type Dice, diceFrom, type WorldSpec } from "../worlds.ts";
 import { sustain } from "./load.ts";
 import { get } from "./requests.ts";
@@ -15,13 +16,6 @@ type Read = {
 };
 
 const GROWTH_MOST = 1.5;
-
-export function depths({ quick }: Bench): [shallow: WorldSpec, deep: WorldSpec] {
-  return [
-    { inhabitants: 100, events: 10_000 },
-    { inhabitants: 100, events: quick ? 30_000 : 1_000_000 },
-  ];
-}
 
 /** Reads fall anywhere in the log, so that no cache can hold them all. */
 const PLACES: Readonly<Record<string, (served: Served, dice: Dice) => string | number>> = {
@@ -66,7 +60,7 @@ const READS: readonly Read[] = [
   route("/events?after=:event", SOME_EVENTS, true),
   route("/events?actor=:id&order=desc", SOME_EVENTS, true),
   route("/events?region=:cell,2&limit=10", SOME_EVENTS, true),
-  route("/events?types=none", '"events":[]', true),
+  route("/events?types=world.forked", '"events":[]', true),
   route("/events?types=tick.closed&actor=:id", '"events":[]'),
   route("/map?t=:tick", '"bodies":[{', true),
   route("/state/:tick", '"entities":[{', true),
@@ -95,7 +89,7 @@ const READS: readonly Read[] = [
 ];
 
 export const depthSuite: Suite = async (bench) => {
-  const [shallow, deep] = depths(bench);
+  const [shallow, deep] = depths(bench) as [WorldSpec, WorldSpec];
   const dice = diceFrom(bench.seed);
 
   function measure(read: Read, spec: WorldSpec, start: () => Promise<Served>): Promise<void> {

@@ -1,9 +1,9 @@
 /** Spectators: thousands on the streams, and a few who pull large answers while inhabitants call. */
 import { once } from "node:events";
 import { connect, type Socket } from "node:net";
+import { depths } from "../engine/logs.ts";
 import { type Bench, count, type Figures, percentiles, type Suite } from "../row.ts";
 import type { WorldSpec } from "../worlds.ts";
-import { depths } from "./depth.ts";
 import { drive, sustain } from "./load.ts";
 import { get } from "./requests.ts";
 import { OK, type Served, withServer } from "./served.ts";
@@ -121,5 +121,5 @@ export const slowReads: Suite = async (bench) => {
     '"entities":[{',
   );
   // A short log has no segment yet.
-  if (!bench.quick) await whilePulling(bench, depths(bench)[1], "/segments/0", "gzip");
+  if (!bench.quick) await whilePulling(bench, depths(bench)[1] as WorldSpec, "/segments/0", "gzip");
 };

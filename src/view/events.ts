@@ -29,7 +29,7 @@ function endOfObject(json: string, start: number): number {
 export function briefEventJson(line: EventLine): string {
   const { json } = line;
   const head = HEAD.exec(json);
-  if (head === null || json.includes('"diff":')) return JSON.stringify(briefEvent(line));
-  const start = head[0].length - 1;
-  return `${head[1]}${head[2]}${head[3]}${json.slice(start, endOfObject(json, start))}}`;
+  const data = head && json.slice(head[0].length - 1, endOfObject(json, head[0].length - 1));
+  if (!data || data.includes('"diff":')) return JSON.stringify(briefEvent(line));
+  return `${head[1]}${head[2]}${head[3]}${data}}`;
 }

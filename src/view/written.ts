@@ -9,10 +9,14 @@ export function written(json: string): Written {
 }
 
 function joined(open: string, parts: readonly Written[], close: string): Written {
-  return {
-    json: open + parts.map(({ json }) => json).join() + close,
-    escaped: open + parts.map(({ escaped }) => escaped).join() + close,
-  };
+  let [json, escaped, comma] = [open, open, ""];
+  // `join` would copy each part, and the whole is copied again when it is sent.
+  for (const part of parts) {
+    json += comma + part.json;
+    escaped += comma + part.escaped;
+    comma = ",";
+  }
+  return { json: json + close, escaped: escaped + close };
 }
 
 class WrittenList {

@@ -13,7 +13,7 @@ function findChromium() {
 }
 
 /** On a machine without a GPU, WebGL is drawn in software. */
-export function launchChromium(...flags) {
+export function launchChromium(...flags: string[]) {
   const args = ["--disable-quic", "--enable-unsafe-swiftshader", ...flags];
   return chromium.launch({ executablePath: findChromium(), args });
 }

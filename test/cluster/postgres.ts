@@ -15,7 +15,7 @@ function findPrograms() {
   const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((a, b) => Number(b) - Number(a)) : [];
   const folders = [
     ...versions.map((version) => join(DEBIAN, version, "bin")),
-    ...process.env.PATH.split(delimiter),
+    ...(process.env.PATH ?? "").split(delimiter),
   ];
   const found = folders.find((folder) => existsSync(join(folder, "initdb")));
   if (!found)
@@ -26,7 +26,7 @@ function findPrograms() {
 /** PostgreSQL refuses to run as root. */
 function unprivileged() {
   if (process.getuid?.() !== 0) return undefined;
-  const id = (flag) => Number(execFileSync("id", [flag, "nobody"]));
+  const id = (flag: string) => Number(execFileSync("id", [flag, "nobody"]));
   return { uid: id("-u"), gid: id("-g") };
 }
 
@@ -38,7 +38,7 @@ async function freePort() {
   return port;
 }
 
-export async function sql(url, text, values = []) {
+export async function sql(url: string, text: string, values: unknown[] = []) {
   const client = new pg.Client(url);
   await client.connect();
   return (await client.query(text, values).finally(() => client.end())).rows;
@@ -67,8 +67,9 @@ export async function startPostgres() {
   await promisify(execFile)(join(programs, "initdb"), init, options);
 
   const port = await freePort();
-  const urlOf = (role, database) => `postgres://${role}:${password}@127.0.0.1:${port}/${database}`;
-  const admin = (text) => sql(urlOf("admin", "postgres"), text);
+  const urlOf = (role: string, database: string) =>
+    `postgres://${role}:${password}@127.0.0.1:${port}/${database}`;
+  const admin = (text: string) => sql(urlOf("admin", "postgres"), text);
   let server: ReturnType<typeof spawn>;
   let exited: Promise<unknown>;
   let databases = 0;
@@ -79,7 +80,7 @@ export async function startPostgres() {
     exited = once(server, "exit");
     let log = "";
     await new Promise((resolve, reject) => {
-      server.stderr.on("data", (chunk) => {
+      server.stderr?.on("data", (chunk) => {
         log += chunk;
         if (log.includes("ready to accept connections")) resolve(undefined);
       });
