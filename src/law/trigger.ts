@@ -33,7 +33,7 @@ export const HOOKS: Readonly<Record<Hook, HookRow>> = {
   },
   tick: {
     runs: "at the close of a tick",
-    doc: "With `each`, once for each match, each its own transaction.",
+    doc: "With `each`, once for each match, each its own transaction. If its share of the tick runs out, it goes on from there next time.",
     takes: ["every", "each", "by", "effects", "otherwise"],
     binds: [],
   },

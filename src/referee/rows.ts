@@ -139,6 +139,9 @@ export type Turn = {
   readonly recess: number;
 };
 
+/** The match at which a trigger's share of a tick ran out. Its row is keyed by the trigger's path. */
+export type NextTurn = { readonly next: string };
+
 export type StandingKind = "fame" | "notoriety";
 
 /** Who has lately counted as a witness for one actor and one kind of standing, and at which tick. */
@@ -164,7 +167,7 @@ export type Rows = {
   ballots: Ballot;
   entities: Entity;
   intents: Intent;
-  turns: Turn;
+  turns: Turn | NextTurn;
   witnesses: Witnesses;
   deeds: Deed;
 };

@@ -8,6 +8,7 @@ import type { Draft } from "./draft.ts";
 import type { Allowance } from "./fuel.ts";
 import { Invocation } from "./invocation.ts";
 import { runTrigger, transact } from "./perform.ts";
+import { inTurn, passTurn } from "./rota.ts";
 import { ARBITER } from "./rows.ts";
 import type { State } from "./state.ts";
 
@@ -51,28 +52,32 @@ function runJob(draft: Draft, secret: string, { trigger, runs: given }: Job, all
     failures++;
   };
 
-  let runs = given;
+  let matches: readonly string[] = [];
   const { subjects } = trigger;
   if (subjects !== null) {
-    runs = [];
     const lister = new Invocation(draft, allowance, secret, "each").unbounded();
     lister.rule = rule;
     const list = () => {
-      runs = subjects(lister).map((subject) => ({ subject, bindings: { subject } }));
+      matches = inTurn(draft.state, rule, subjects(lister));
     };
     note("", transact(draft, lister, list));
   }
 
+  let unserved: string | null = null;
   const attempt = (subject: string, bindings: Bindings): Failure | null => {
     const invocation = new Invocation(draft, allowance, secret, subject);
     const failure = transact(draft, invocation, () => runTrigger(invocation, trigger, bindings));
-    if (failure !== null) return failure;
+    if (failure !== null) {
+      if (allowance.fuel === 0 || invocation.created >= allowance.creations) unserved ??= subject;
+      return failure;
+    }
     allowance.creations -= invocation.created;
     if (draft.hasUnloggedWrites) draft.seal({ type: "trigger.ran", actor: ARBITER, rule, data: { subject } });
     sendNotices(draft, invocation, rule, null);
     return null;
   };
 
+  const runs = subjects === null ? given : matches.map((subject) => ({ subject, bindings: { subject } }));
   for (const { subject, bindings } of runs) {
     let failure = attempt(subject, bindings);
     if (failure !== null && failure.kind !== "fuel" && trigger.recovers)
@@ -80,6 +85,7 @@ function runJob(draft: Draft, secret: string, { trigger, runs: given }: Job, all
     note(subject, failure);
     if (failure !== null && allowance.fuel === 0) break;
   }
+  if (matches.length > 0) passTurn(draft, rule, matches, unserved);
   // One line however many failed, so that a broken law cannot flood the log.
   if (first) draft.seal({ type: "trigger.failed", actor: ARBITER, rule, data: { ...first, failures } });
 }
