@@ -1,5 +1,5 @@
 /** Creating a world in a folder, and opening one. */
-import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { compareText } from "../log/json.ts";
 import { headOf, type LogRecord, type SealedHead } from "../log/record.ts";
@@ -37,6 +37,8 @@ A mirror's folder has no keys and no token. A node's folder is a copy of a world
 and is served only with \`--postgres\`.
 `;
 
+const GIT_IGNORE = "\n# An Agora world holds keys and sealed data. Commit none of it.\n*\n";
+
 export type Progress = (done: number, total: number) => void;
 
 export type OpenOptions = WorldOptions & {
@@ -55,6 +57,8 @@ export function claimFolder(dir: string): void {
   if (others.length > 0)
     throw new FolderError(`${dir} is not empty and holds no world. Choose an empty or new folder.`);
   createFolder(dir);
+  // Added to, since the folder may have one already. The last pattern wins.
+  appendFileSync(join(dir, ".gitignore"), GIT_IGNORE);
   writeFileSync(join(dir, "AGENTS.md"), GUIDE);
 }
 
