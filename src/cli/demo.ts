@@ -1,7 +1,8 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
-import { type Address, type Serving, serveWorld } from "../http/serve.ts";
+import { createApp } from "../http/app.ts";
+import { type Address, listen, type Serving, serveWorld, shutDown } from "../http/serve.ts";
 import { pause } from "../log/remote.ts";
 import { openWorld } from "../world/folder.ts";
 import { temporaryFolder } from "../world/staging.ts";
@@ -14,19 +15,22 @@ import { interrupted } from "./signals.ts";
 type Flags = Address & { readonly tickMs: number };
 
 /** The cast closes each tick itself, so that a slow machine slows the play and never spoils it. */
-async function stage(play: Play, { url, service }: Serving, tickMs: number, stop: Promise<unknown>) {
+async function stage(play: Play, { service }: Serving, tickMs: number, stop: Promise<unknown>) {
   const { world, ticker } = service;
+  // The cast calls faster than the limits allow, so it has a door of its own, on loopback.
+  const stageDoor = createApp(world.public, service, { rateLimit: false });
+  ticker.hold();
+  const url = await listen(stageDoor, { host: "127.0.0.1", port: 0 });
   const troupe = new Troupe(play, new URL("/mcp", url), complain);
   const over = new AbortController();
   stop.then(() => over.abort());
-  ticker.hold();
   try {
     while (!over.signal.aborted) {
       await Promise.all([troupe.perform(), pause(tickMs, over.signal)]);
       world.closeTick();
     }
   } finally {
-    await troupe.close();
+    await troupe.close().finally(() => shutDown(stageDoor));
   }
 }
 
@@ -36,8 +40,7 @@ async function demo(flags: Flags): Promise<void> {
   const dir = join(temporaryFolder(tmpdir()), "world");
   const world = await openWorld(dir, { genesis: play.genesis, create: true, access: "scratch" });
   try {
-    // The whole cast calls from one address, and faster than the limits would let it.
-    const serving = await serveWorld(world, { ...flags, rateLimit: false });
+    const serving = await serveWorld(world, { ...flags, rateLimit: true });
     say(
       `Watch the demo at ${serving.url}/`,
       "",

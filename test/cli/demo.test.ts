@@ -51,3 +51,8 @@ test("the demo plays its whole script without a refusal, verifies, and leaves no
   expect(demo.output()).not.toContain("refused");
   expect(readdirSync(temporary)).toEqual([]);
 }, 300_000);
+
+test("a visitor to the demo is rate-limited, though its cast is not", async () => {
+  const demo = await start(["demo", "--port", "0"], { env: { ...process.env, TMPDIR: scratchFolder() } });
+  expect((await reader(demo.url).get("/health")).headers.get("x-ratelimit-limit")).toBe("1000");
+});
