@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { LogRecord } from "../log/record.ts";
 import { callTool, findTool } from "../mcp/call.ts";
 import type { Service } from "../mcp/tool.ts";
+import { checkEventTypes } from "../referee/event-types.ts";
 import type { Clock } from "../referee/rows.ts";
 import type { EventQuery, PublicEvent } from "../view/public.ts";
 import { type OpenOptions, openWorld } from "../world/folder.ts";
@@ -114,6 +115,8 @@ export class LocalWorld {
   /** Public events, in the order in which they became public. */
   *events({ after, ...filter }: EventFilter = {}): Generator<PublicEvent> {
     this.checkOpen();
+    const misspelt = checkEventTypes(filter.types);
+    if (misspelt) throw new RangeError(misspelt);
     for (const page of eventPages(this.world.public, { ...filter, cursor: after }))
       for (const { json } of page.events) yield JSON.parse(json);
   }

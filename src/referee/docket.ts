@@ -3,13 +3,19 @@ import { amend, undo } from "../law/amend.ts";
 import { LIMITS } from "../law/limits.ts";
 import type { Draft } from "./draft.ts";
 import { amendRegistry, enact, GOVERNANCE, putProposal } from "./enactment.ts";
+import type { OpenEventType } from "./event-types.ts";
 import { refuseFor } from "./refusal.ts";
 import { ARBITER, type Proposal, type Terms } from "./rows.ts";
 import { credit } from "./standing.ts";
 import { defeat, termsFor } from "./tally.ts";
 import { eligibleWeight } from "./weight.ts";
 
-function announce(draft: Draft, type: string, { id: proposalId, title }: Proposal, more: object): void {
+function announce(
+  draft: Draft,
+  type: OpenEventType,
+  { id: proposalId, title }: Proposal,
+  more: object,
+): void {
   const data = { proposalId, title, tally: draft.state.tally(proposalId), ...more };
   draft.publish({ type, actor: ARBITER, rule: GOVERNANCE, data });
 }

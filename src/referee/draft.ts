@@ -2,10 +2,13 @@
 import type { JsonObject } from "../log/json.ts";
 import type { LogEvent, Write } from "../log/record.ts";
 import { isOpenTable, ONLY, type Table } from "../log/tables.ts";
+import type { OpenEventType, SealedEventType } from "./event-types.ts";
 import type { Clock, Rows } from "./rows.ts";
 import type { State } from "./state.ts";
 
-export type EventHead = Omit<LogEvent, "writes">;
+export type EventHead<Type extends string = SealedEventType> = Omit<LogEvent, "writes"> & {
+  readonly type: Type;
+};
 
 export class Draft {
   readonly open: LogEvent[] = [];
@@ -40,7 +43,7 @@ export class Draft {
   }
 
   /** Logs an open event, which takes every write since the last event. */
-  publish(head: EventHead): void {
+  publish(head: EventHead<OpenEventType>): void {
     this.open.push(this.event(head, true));
   }
 
@@ -53,7 +56,7 @@ export class Draft {
     return this.logged < this.writes.length;
   }
 
-  private event({ type, actor, rule, data, to, earshot }: EventHead, isOpen: boolean): LogEvent {
+  private event({ type, actor, rule, data, to, earshot }: EventHead<string>, isOpen: boolean): LogEvent {
     const pending = this.writes.slice(this.logged);
     this.logged = this.writes.length;
     for (const [table] of pending) {

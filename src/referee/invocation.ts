@@ -259,7 +259,11 @@ export class Invocation implements Host {
     this.draft.put("entities", id, after);
   }
 
-  private notify(type: string, data: { text: string } | Entity["fields"], audience: Audience): void {
+  private notify(
+    type: EventHead["type"],
+    data: { text: string } | Entity["fields"],
+    audience: Audience,
+  ): void {
     this.burn(5 * STEP_FUEL + sizeFuel(JSON.stringify(data).length));
     // The Arbiter is the actor: a notice that carries far must not say who set it off.
     const head = { type, actor: ARBITER, rule: this.rule, data };

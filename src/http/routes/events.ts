@@ -1,5 +1,6 @@
 /** Pages of public events. They go out as they are stored, unparsed. */
 import Type, { type Static, type TObject } from "typebox";
+import { checkEventTypes } from "../../referee/event-types.ts";
 import { EVENT_CLASSES, type EventClass, type EventQuery } from "../../view/public.ts";
 import { JSON_TYPE, limit, PAGE_CHARACTERS, refuse, route, when, whole, words } from "./route.ts";
 import { oneOf } from "./shapes.ts";
@@ -38,6 +39,8 @@ function eventsRoute(urls: readonly string[], summary: string, eventClass?: Even
         return refuse(reply, 400, "region must be x,y,z or x,y,z,r, in whole numbers below 10000.");
       const types = input.types?.split(",").map((type) => type.trim());
       if (types && types.length > TYPES_MOST) return refuse(reply, 400, `types takes at most ${TYPES_MOST}.`);
+      const misspelt = checkEventTypes(types);
+      if (misspelt) return refuse(reply, 400, misspelt);
       const idOf = (given: string | undefined) => given && (view.state.identity(given)?.id ?? given);
       const { events, next, more } = view.events({
         ...eventQuery(input),

@@ -1,5 +1,6 @@
 import { excerpt } from "../../law/quote.ts";
 import type { Json } from "../../log/json.ts";
+import { checkEventTypes } from "../../referee/event-types.ts";
 import { refuse } from "../../referee/refusal.ts";
 import { ARBITER, STEWARD } from "../../referee/rows.ts";
 import { briefEventJson } from "../../view/events.ts";
@@ -53,6 +54,8 @@ export const history = defineTool({
     const isKnown = actor === undefined || actor === ARBITER || actor === STEWARD || state.identity(actor);
     const hint = isKnown ? undefined : `Nobody is called ${excerpt(actor)}.${didYouMeanName(state, actor)}`;
     const types = filters.type?.split(",").map((type) => type.trim());
+    const misspelt = checkEventTypes(types);
+    if (misspelt) return refuse("bad_arguments", misspelt);
     const paging = { cursor, descending: order === "desc", limit: limit ?? DEFAULT_LIMIT };
     const bytes = limit === undefined ? RESULT_BYTES : ASKED_BYTES;
 
