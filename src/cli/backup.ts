@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { backUp } from "../world/backup.ts";
-import { jsonOption } from "./options.ts";
+import { folder, jsonOption } from "./options.ts";
 import { examples, report, withProgress } from "./output.ts";
 import { exitWhenInterrupted } from "./signals.ts";
 
@@ -8,8 +8,8 @@ export const backupCommand = new Command("backup")
   .description(
     "Copy a world as it stands at one commit, even while it is served. The copy holds its secrets.",
   )
-  .argument("<dir>", "the world's folder")
-  .argument("<to>", "an empty or new folder")
+  .argument("<dir>", "the world's folder", folder)
+  .argument("<to>", "an empty or new folder", folder)
   .addOption(jsonOption())
   .addHelpText("after", examples("agora backup ./world ./backups/monday"))
   .action(async (dir: string, to: string, { json }: { json?: boolean }) => {

@@ -1,14 +1,14 @@
 import { Command } from "commander";
 import { readWorld } from "../world/folder.ts";
 import { forkWorld } from "../world/fork.ts";
-import { jsonOption, option, wholeNumber } from "./options.ts";
+import { folder, jsonOption, option, wholeNumber } from "./options.ts";
 import { examples, report, withProgress } from "./output.ts";
 import { exitWhenInterrupted } from "./signals.ts";
 
 export const forkCommand = new Command("fork")
   .description("Branch a new world, with keys of its own, from the close of a released tick.")
-  .argument("<dir>", "the folder of a world or a mirror")
-  .argument("<to>", "an empty or new folder")
+  .argument("<dir>", "the folder of a world or a mirror", folder)
+  .argument("<to>", "an empty or new folder", folder)
   .addOption(
     option("--at <tick>", "the last tick that they share (default: the newest released)").argParser(
       wholeNumber(0),

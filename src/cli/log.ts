@@ -1,13 +1,14 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { Command, Option } from "commander";
 import { eventPages } from "../library/events.ts";
+import { checkEventTypes, EVENT_TYPES } from "../referee/event-types.ts";
 import { queryEvents } from "../store/event-log.ts";
 import type { Head } from "../store/indexer.ts";
 import type { Store } from "../store/store.ts";
 import { EVENT_CLASSES, type EventLine, type EventQuery, type PublicEvent } from "../view/public.ts";
 import { readWorld } from "../world/folder.ts";
 import { folderArgument, jsonOption, listOf, wholeNumber } from "./options.ts";
-import { examples, safe, send } from "./output.ts";
+import { complain, examples, safe, send } from "./output.ts";
 import { interrupted } from "./signals.ts";
 
 const POLL_MS = 200;
@@ -51,14 +52,30 @@ function describe({ open }: Store, { json }: EventLine): string {
   return `${String(id).padStart(6)}  tick ${tick}  ${type}  ${name ? `"${name}"` : actor}  ${shown}`;
 }
 
+/** Without this, a young world would look as if nobody had spoken or acted in it. */
+function tellOfSealed({ open }: Store, { types, class: only, record }: Filter): void {
+  const { tick, horizon, ended } = open.clock;
+  if (ended || record || only === "governance" || types?.every((type) => type in EVENT_TYPES.governance))
+    return;
+  complain(
+    `Acts and speech from tick ${(horizon ?? -1) + 1} on are still sealed. It is tick ${tick}, and feed_lag is ${open.law.params.feed_lag}.`,
+  );
+}
+
 async function printLog(store: Store, { type, after, tail, follow, json, ...filter }: Flags): Promise<void> {
   const { actor } = filter;
   if (actor !== undefined && !/^(arbiter|steward|.*:.*)$/.test(actor) && !store.open.identity(actor))
     throw new Error(`Nobody in this world is called "${actor}".`);
-  const view = liveView(store, { ...filter, types: type });
+  const misspelt = checkEventTypes(type);
+  if (misspelt) throw new Error(misspelt);
+  const wanted = { ...filter, types: type };
+  const view = liveView(store, wanted);
   let cursor = Math.max(after, tail === undefined ? 0 : startOfTail(view, tail));
   let stopped = false;
-  if (follow) void interrupted().then(() => (stopped = true));
+  if (follow) {
+    void interrupted().then(() => (stopped = true));
+    tellOfSealed(store, wanted);
+  }
   do {
     for (const { events, next } of eventPages(view, { cursor })) {
       await send(events.map((line) => `${safe(json ? line.json : describe(store, line))}\n`).join(""));
@@ -68,6 +85,7 @@ async function printLog(store: Store, { type, after, tail, follow, json, ...filt
     }
     if (follow) await setTimeout(POLL_MS);
   } while (follow);
+  tellOfSealed(store, wanted);
 }
 
 // Filters belong to one question, so no variable sets them.

@@ -9,7 +9,7 @@ import { complain, examples } from "./output.ts";
 type Options = { readonly name?: string; readonly invite?: string; readonly keyring?: string };
 
 async function locate(target: string): Promise<URL> {
-  const served = /^https?:\/\//i.test(target) ? target : await readEndpoint(target);
+  const served = /^https?:\/\//i.test(target) ? target : await readEndpoint(target, "mcp");
   if (served === undefined)
     throw new Error(
       `Nobody is serving ${target}. Start \`agora serve ${target}\`, or give a URL that begins with http.`,

@@ -4,6 +4,7 @@ import { type Address, listen, shutDown } from "../http/serve.ts";
 import type { Site } from "../http/site.ts";
 import { Remote } from "../log/remote.ts";
 import { Mirror } from "../verify/mirror.ts";
+import { removeEndpoint, writeEndpoint } from "../world/endpoint.ts";
 import * as shared from "./options.ts";
 import { complain, examples, report, withProgress } from "./output.ts";
 import { interrupted } from "./signals.ts";
@@ -16,10 +17,11 @@ function worldUrl(text: string): string {
 }
 
 async function serve(mirror: Mirror, source: string, flags: Flags): Promise<void> {
-  const view = mirror.store.public;
+  const { public: view, db } = mirror.store;
   const app = createApp(view, null, flags);
   try {
     const listening = await listen(app, flags);
+    writeEndpoint(db.dir, listening, null);
     const { world, clock } = view.state;
     report(
       flags.json,
@@ -32,6 +34,7 @@ async function serve(mirror: Mirror, source: string, flags: Flags): Promise<void
       );
     await mirror.follow({ pollMs: flags.pollMs, onTrouble });
   } finally {
+    removeEndpoint(db.dir);
     await shutDown(app);
   }
 }
@@ -56,7 +59,7 @@ async function run(source: string, dir: string, flags: Flags): Promise<void> {
 export const mirrorCommand = new Command("mirror")
   .description("Follow a world, verify it, and serve its public API. At a fork or a lie, exit with 1.")
   .argument("<url>", "the world, or another mirror of it", worldUrl)
-  .argument("<dir>", "where to keep the copy")
+  .argument("<dir>", "where to keep the copy", shared.folder)
   .addOption(shared.portOption())
   .addOption(shared.hostOption())
   .addOption(shared.publicUrlOption())

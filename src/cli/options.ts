@@ -1,4 +1,5 @@
 /** Arguments and options that several commands share. */
+import { existsSync } from "node:fs";
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 
 const ON = /^(1|true|yes|on)$/i;
@@ -44,7 +45,16 @@ export function webOrigin(text: string): string {
   throw new InvalidArgumentError("It must be an origin with no path, such as https://agora.example.org.");
 }
 
-export const folderArgument = () => new Argument("[dir]", "the world's folder").default("./world");
+/** A URL, or a host and a port. */
+const ADDRESS = /^(https?:\/\/|(localhost|[\w-]+(\.[\w-]+)+|\[[\da-f:]+\]):\d+(\/|$))/i;
+
+export function folder(text: string): string {
+  if (!ADDRESS.test(text) || existsSync(text)) return text;
+  throw new InvalidArgumentError("This command takes a world's folder, not the address where it is served.");
+}
+
+export const folderArgument = () =>
+  new Argument("[dir]", "the world's folder").default("./world").argParser(folder);
 
 export const jsonOption = () => option("--json", "print JSON");
 

@@ -5,10 +5,11 @@ import { Command, Option } from "commander";
 import type { JsonObject } from "../log/json.ts";
 import type { Answer, Outcome } from "../mcp/tool.ts";
 import type { StewardOrder } from "../referee/steward.ts";
-import { checkFormat } from "../store/database.ts";
+import { checkFormat, holdsWorld } from "../store/database.ts";
 import { readEndpoint } from "../world/endpoint.ts";
 import { readJsonFile, VERSION } from "../world/files.ts";
 import { openWorld, readWorld, STEWARD_FILE } from "../world/folder.ts";
+import { holdsKeys } from "../world/world.ts";
 import { folderArgument, jsonOption } from "./options.ts";
 import { examples, report } from "./output.ts";
 
@@ -50,27 +51,44 @@ async function callAsSteward(dir: string, name: Name, given: JsonObject): Promis
   );
 }
 
+/** With the words left out, the folder would be published in their place, and ./world would get the order. */
+function checkWords(name: StewardOrder, text: string): void {
+  if (text === "" || !(holdsWorld(text) || /^(~|\.{0,2})\/\S*$/.test(text))) return;
+  throw new Error(
+    `${text} is a path, where the words to publish belong. Write: agora steward ${name} "<words>" ${text}`,
+  );
+}
+
 async function order(name: StewardOrder, text: string, dir: string, { json }: Flags): Promise<void> {
+  checkWords(name, text);
   const answer = await callAsSteward(dir, "speak", { [name]: true, text });
-  report(json, answer, `The ${name} is on the Record. The world is ${answer.halted ? "" : "not "}halted.`);
+  report(
+    json,
+    answer,
+    `The ${name} is on the Record. The world in ${dir} is ${answer.halted ? "" : "not "}halted.`,
+  );
 }
 
 async function propose(file: string, dir: string, { json, ...flags }: ProposeFlags): Promise<void> {
   const answer = await callAsSteward(dir, "propose", { patch: readJsonFile(file), ...flags });
   const verdict = flags.dryRun
-    ? `It is valid, at Layer ${answer.tier}. Nothing was filed.`
-    : `Proposal ${answer.proposalId} is on the docket until tick ${answer.resolutionTick}.`;
+    ? `It is valid in ${dir}, at Layer ${answer.tier}. Nothing was filed.`
+    : `Proposal ${answer.proposalId} is on the docket of ${dir} until tick ${answer.resolutionTick}.`;
   report(json, answer, ...String(answer.rendering).split("\n"), "", verdict);
 }
 
 async function status(dir: string, { json }: Flags): Promise<void> {
-  const { clock, population } = await readWorld(dir, (store) => store.open);
+  const [{ clock, population }, mirror] = await readWorld(
+    dir,
+    ({ open, vault }) => [open, !holdsKeys(vault)] as const,
+  );
+  const identities = `${population} ${population === 1 ? "identity" : "identities"}`;
   const { tick, horizon, halt, owesPostmortem, ended } = clock;
   const url = (await readEndpoint(dir)) ?? null;
   report(
     json,
-    { tick, horizon, identities: population, halt, owesPostmortem, ended, url },
-    `Tick ${tick}, with ${population} identities. It is ${url ? `served at ${url}` : "not served"}.`,
+    { tick, horizon, identities: population, halt, owesPostmortem, ended, mirror, url },
+    `The ${mirror ? "mirror" : "world"} in ${dir} is at tick ${tick}, with ${identities}. It is ${url ? `served at ${url}` : "not served"}.`,
     ...(ended ? ["It has ended."] : []),
     ...(halt === null ? [] : [`It is halted: ${halt}`]),
     ...(owesPostmortem ? ["The last halt has no postmortem yet."] : []),

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { Command } from "commander";
 import { type Checkpoint, isCheckpoint } from "../log/checkpoint.ts";
 import { isObject } from "../log/json.ts";
@@ -34,6 +35,10 @@ function describe(found: Report, foldOnly: boolean | undefined, saved: Checkpoin
 async function verify(source: string, { foldOnly, json, checkpoint: path }: Flags): Promise<void> {
   const checkpoint = path === undefined ? undefined : readCheckpoint(path);
   const run = /^https?:\/\//i.test(source) ? verifyUrl : verifyFolder;
+  if (run === verifyFolder && !existsSync(source))
+    throw new Error(
+      `There is no folder ${source}. For a served world, begin its address with http:// or https://.`,
+    );
   try {
     const found = await withProgress("Verifying", (onProgress) =>
       run(source, { foldOnly, checkpoint, onProgress }),

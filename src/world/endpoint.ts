@@ -5,9 +5,10 @@ import { holdsLock } from "../store/lock.ts";
 
 const ENDPOINT_FILE = "endpoint.json";
 
-export function writeEndpoint(dir: string, url: string): void {
+/** A mirror has no `mcp`. */
+export function writeEndpoint(dir: string, url: string, mcp: string | null = `${url}/mcp`): void {
   const path = join(dir, ENDPOINT_FILE);
-  writeFileSync(`${path}.part`, `${JSON.stringify({ url, mcp: `${url}/mcp`, pid: process.pid })}\n`);
+  writeFileSync(`${path}.part`, `${JSON.stringify({ url, mcp, pid: process.pid })}\n`);
   renameSync(`${path}.part`, path);
 }
 
@@ -16,8 +17,8 @@ export function removeEndpoint(dir: string): void {
 }
 
 /** The URL, while the world is served. A crash leaves the file, so it counts only while its author has the lock. */
-export async function readEndpoint(dir: string): Promise<string | undefined> {
-  let endpoint: { url: string; pid: number };
+export async function readEndpoint(dir: string, of: "url" | "mcp" = "url"): Promise<string | undefined> {
+  let endpoint: { url: string; mcp: string | null; pid: number };
   try {
     endpoint = JSON.parse(readFileSync(join(dir, ENDPOINT_FILE), "utf8"));
   } catch (error) {
@@ -25,5 +26,5 @@ export async function readEndpoint(dir: string): Promise<string | undefined> {
     if (error instanceof SyntaxError || (error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
     throw error;
   }
-  return (await holdsLock(dir, endpoint.pid)) ? endpoint.url : undefined;
+  return (await holdsLock(dir, endpoint.pid)) ? (endpoint[of] ?? undefined) : undefined;
 }

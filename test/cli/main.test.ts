@@ -41,6 +41,10 @@ test.each([
   [["export", "secrets"], "Allowed choices are events, proposals, ballots, identities."],
   [["steward", "halt"], "missing required argument 'reason'"],
   [["log", "\x1b[2J"], "\\u001b[2J holds no world."],
+  [["verify", "127.0.0.1:39691"], "begin its address with http://"],
+  [["log", "http://127.0.0.1:39691"], "takes a world's folder, not the address"],
+  [["init", "localhost:39691"], "takes a world's folder, not the address"],
+  [["backup", "http://127.0.0.1:39691", "there"], "takes a world's folder, not the address"],
   [["backup", "here", "there"], "here holds no world."],
   [["fork", "here", "there"], "here holds no world."],
 ])("%j is refused in one line, and leaves nothing behind", async (args, said) => {

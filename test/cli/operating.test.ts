@@ -33,7 +33,7 @@ test.each(["served", "not served"])("the Steward's orders reach a world that is 
   const url = state === "served" ? (await serve(dir)).url : null;
   await output("steward", "bootstrap", "Welcome.", dir);
   expect(await output("steward", "halt", "Disk \x1b[2J", dir)).toBe(
-    "The halt is on the Record. The world is halted.\n",
+    `The halt is on the Record. The world in ${dir} is halted.\n`,
   );
   expect(await output("steward", "status", dir)).toContain("It is halted: Disk \\u001b[2J\n");
   expect(await failure(["steward", "halt", "again", dir])).toBe("The world is already halted.");

@@ -5,10 +5,12 @@ import { createWorld } from "../../src/library/index.ts";
 import { agora } from "../support/command.ts";
 import { scratchFolder } from "../support/world.ts";
 
-/** Runs a command that must succeed without a word on stderr, and returns its output. */
+const STILL_SEALED = /^agora: Acts and speech from tick \d+ on are still sealed\..*\n/;
+
+/** Runs a command that must succeed without a complaint, and returns its output. */
 export async function output(...args) {
   const { code, stdout, stderr } = await agora(args);
-  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+  expect({ code, stderr: stderr.replace(STILL_SEALED, "") }).toEqual({ code: 0, stderr: "" });
   return stdout;
 }
 
