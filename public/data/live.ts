@@ -29,13 +29,21 @@ export const nameOf = (id: string) =>
   names.value.get(id) ?? (Object.hasOwn(OFFICES, id) ? OFFICES[id] : null) ?? id;
 
 /** What the feed has brought and the views have not yet been told. */
-const news = { cursor: 0, version: 0, docket: 0, record: 0, speech: 0, arrivals: new Map<string, string>() };
+const news = {
+  world: "",
+  cursor: 0,
+  version: 0,
+  docket: 0,
+  record: 0,
+  speech: 0,
+  arrivals: new Map<string, string>(),
+};
 
 async function begin(): Promise<void> {
   const state = await getState();
   frame.value = await frameOf(state);
   names.value = new Map(state.identities.map(({ id, name }) => [id, name ?? id]));
-  Object.assign(news, { cursor: state.cursor, version: state.version });
+  Object.assign(news, { world: state.world, cursor: state.cursor, version: state.version });
 }
 
 function hear(event: PublicEvent): void {
@@ -51,7 +59,7 @@ function hear(event: PublicEvent): void {
 async function catchUp(): Promise<void> {
   const now = await getPulse();
   // Another world has taken this address, and nothing on show is true of it.
-  if (pulse.value !== null && pulse.value.world !== now.world) return location.reload();
+  if (news.world !== now.world) return location.reload();
   const rules = now.version === news.version ? null : await getRules();
   batch(() => {
     pulse.value = now;
@@ -67,7 +75,7 @@ async function catchUp(): Promise<void> {
 /** Resolves when the stream breaks. */
 function listen(): Promise<void> {
   return new Promise((resolve) => {
-    const feed = new EventSource(`feed?after=${news.cursor}`);
+    const feed = new EventSource(`feed?world=${news.world}&after=${news.cursor}`);
     let heardAt = performance.now();
     let isBehind = false;
     let isCatchingUp = false;

@@ -60,7 +60,7 @@ async function registerPlugins(app: FastifyInstance, site: Site): Promise<void> 
   await app.register(swagger, { openapi: { openapi: "3.1.0", info } });
 }
 
-function schemaOf({ summary, input = {}, shape, media }: Route, url: string) {
+function schemaOf({ summary, input = {}, shape, media, frames = {} }: Route, url: string) {
   const params: TProperties = {};
   const query: TProperties = {};
   for (const [name, schema] of Object.entries(input)) {
@@ -69,7 +69,7 @@ function schemaOf({ summary, input = {}, shape, media }: Route, url: string) {
     else query[name] = Type.Optional(schema);
   }
   const content = {
-    ...(media && { [media]: { schema: {} } }),
+    ...(media && { [media]: { schema: frames } }),
     ...(shape && { "application/json": { schema: SHAPES[shape] } }),
   };
   const response = { 200: { description: summary, content }, "4xx": SHAPES.problem };

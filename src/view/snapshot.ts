@@ -13,6 +13,7 @@ const ROWS_AT_ONCE = 512;
 /** It stays as it is, however many ticks close while it is read. */
 export type Moment = When & {
   readonly head: {
+    readonly world: string;
     readonly tick: number;
     readonly horizon: number | null;
     readonly spatialTick: number | null;
@@ -76,7 +77,15 @@ export function liveMoment(view: PublicView): Moment {
   return {
     law,
     clock,
-    head: { tick, horizon, spatialTick: horizon, seq, cursor, spatialCursor: spatialCursor(view, horizon) },
+    head: {
+      world: state.world.id,
+      tick,
+      horizon,
+      spatialTick: horizon,
+      seq,
+      cursor,
+      spatialCursor: spatialCursor(view, horizon),
+    },
     runs: (table) =>
       isOpenTable(table) ? inRuns(rowTexts(open.get(table) ?? new Map())) : filedRuns(view, table, horizon),
   };
@@ -93,7 +102,15 @@ export function pastMoment(
   return {
     law: view.lawAt(tick),
     clock: JSON.parse(view.row("clock", ONLY, tick) as string),
-    head: { tick, horizon, spatialTick, seq, cursor, spatialCursor: spatialCursor(view, spatialTick) },
+    head: {
+      world: view.state.world.id,
+      tick,
+      horizon,
+      spatialTick,
+      seq,
+      cursor,
+      spatialCursor: spatialCursor(view, spatialTick),
+    },
     runs: (table) => filedRuns(view, table, isOpenTable(table) ? tick : spatialTick),
   };
 }

@@ -184,7 +184,7 @@ async function compareStreams(twins) {
       await enact(nameWorld("The fence"));
       const view = world.world.public;
       const lastClose = view.tick(view.state.clock.tick - 1).cursor;
-      const endOf = (path) => (path.includes("spatial") ? `id: ${lastClose}.5\n` : `id: ${view.cursor}\n`);
+      const endOf = (path) => (path.includes("spatial") ? `id: ${lastClose}.5@` : `id: ${view.cursor}@`);
       return Promise.all(streams.map((stream, index) => stream.textUntil(endOf(STREAMS[index]))));
     }),
   );

@@ -44,9 +44,7 @@ test("no credential, unreleased salt or pending secret is in any answer, segment
   const { cursor, horizon } = await site.json("/pulse");
   for (const path of ["/feed?after=0", "/listen?after=0"])
     shown.push(
-      await (await site.stream(path)).textUntil(
-        path.startsWith("/feed") ? `id: ${cursor}\n` : '"name":"Eve"',
-      ),
+      await (await site.stream(path)).textUntil(path.startsWith("/feed") ? `id: ${cursor}@` : '"name":"Eve"'),
     );
   await server.stop();
   const everything = [...shown, server.output()].join("\n");

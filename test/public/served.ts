@@ -35,18 +35,18 @@ export function reader(url) {
       }
       return seen.slice(0, seen.indexOf("\n\n", seen.indexOf(wanted)) + 2);
     }
-    return { response, close, textUntil, until: async (id) => framesIn(await textUntil(`id: ${id}\n`)) };
+    return { response, close, textUntil, until: async (id) => framesIn(await textUntil(`id: ${id}@`)) };
   }
   return { url, get, text, json, all, stream };
 }
 
-/** Those that have data. */
+/** Those that have data, with their ids less the world. */
 function framesIn(text) {
   return text
     .split("\n\n")
     .map((frame) => Object.fromEntries(frame.split("\n").map((line) => line.split(/: (.*)/s, 2))))
     .filter(({ data }) => data !== undefined)
-    .map(({ id, event, data }) => ({ id, event, data: JSON.parse(data) }));
+    .map(({ id, event, data }) => ({ id: id.split("@")[0], event, data: JSON.parse(data) }));
 }
 
 /** `routes` is every GET that the router has, and `requests` every URL asked for. */

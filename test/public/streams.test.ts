@@ -12,11 +12,16 @@ import { storied } from "./storied.ts";
 afterEach(() => vi.useRealTimers());
 
 const lastTickFrame = ({ world }) => `${world.public.cursor}.5`;
+const tagOf = ({ world }) => world.state.world.id.slice(0, 8);
 
 function framesOf(events, isWanted = (_event) => true) {
   return events.flatMap((event) => {
     const { id, tick, type, data } = event;
-    const closing = { id: `${id}.5`, event: "tick", data: { tick, horizon: data.horizon, cursor: id } };
+    const closing = {
+      id: `${id}.5`,
+      event: "tick",
+      data: { world: expect.any(String), tick, horizon: data.horizon, cursor: id },
+    };
     return [
       ...(isWanted(event) ? [{ id: `${id}`, data: event }] : []),
       ...(type === "tick.closed" ? [closing] : []),
@@ -43,7 +48,7 @@ test("the feed goes from the past into the present, by class, with a frame after
   expect(await spatial.until(end)).toEqual(framesOf(events, (event) => event.class === "spatial"));
   expect(await governance.until(end)).toEqual(framesOf(events, (event) => event.class === "governance"));
   expect(await live.until(end)).toEqual(framesOf(events.slice(cursor)));
-  expect(await live.textUntil("id: ")).toBe(`: connected\n\nid: ${cursor}\n\n`);
+  expect(await live.textUntil("id: ")).toBe(`: connected\n\nid: ${cursor}@${tagOf(world)}\n\n`);
   expect(Object.fromEntries(live.response.headers)).toMatchObject({
     "content-type": "text/event-stream",
     "access-control-allow-origin": "*",
@@ -59,10 +64,35 @@ test("a feed broken after any frame resumes with the next, whatever its URL says
   const frames = await (await site.stream("/feed?after=0")).until(end);
   expect(frames.filter(({ event }) => event === "tick").length).toBe(3);
   for (const [index, { id }] of frames.slice(0, -1).entries()) {
-    const resumed = await site.stream("/feed?after=0", { "last-event-id": id });
+    const resumed = await site.stream("/feed?after=0", { "last-event-id": `${id}@${tagOf(world)}` });
     expect(await resumed.until(end), id).toEqual(frames.slice(index + 1));
   }
   expect((await site.get("/feed", { "last-event-id": "soon" })).status).toBe(400);
+});
+
+test("a reader who was following another world is refused, whether it is behind this one or ahead", async () => {
+  const [old, next] = [await testWorld(), await testWorld({ seed: "another" })];
+  await old.tick(2);
+  await next.tick();
+  const [oldSite, site] = [await served(old), await served(next)];
+  const { world } = await oldSite.json("/state");
+  const feed = await oldSite.stream(`/feed?after=0&world=${world}`);
+  expect((await feed.until(lastTickFrame(old))).at(-1).data.world).toBe(old.world.state.world.id);
+  const ids = (await feed.textUntil(`id: ${lastTickFrame(old)}@`)).match(/(?<=^id: ).*/gm);
+  for (const path of ["/feed", "/listen"]) {
+    const asked = [
+      site.get(`${path}?world=${world}`),
+      ...ids.map((id) => site.get(path, { "last-event-id": id })),
+    ];
+    for (const response of await Promise.all(asked))
+      expect([response.status, (await response.json()).code]).toEqual([409, "other_world"]);
+  }
+});
+
+test("OpenAPI describes a tick frame", async () => {
+  const { paths } = await (await served(await testWorld())).json("/openapi.json");
+  const [, frame] = paths["/feed"].get.responses[200].content["text/event-stream"].schema.anyOf;
+  expect(frame.required).toEqual(["world", "tick", "horizon", "cursor"]);
 });
 
 test("a reader who is ahead of this server is told why, and to come back", async () => {
@@ -92,14 +122,16 @@ test("/listen gives the last 20 items of the Record, then each new one, and resu
 
 test("a quiet stream has heartbeats, and ends cleanly when the server closes", async () => {
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
-  const site = await served(await testWorld());
+  const world = await testWorld();
+  const site = await served(world);
+  const sent = `: connected\n\nid: 1@${tagOf(world)}\n\n: heartbeat\n\n`;
   const feed = await site.stream("/feed");
   const whole = (await site.get("/feed")).text();
   vi.advanceTimersByTime(HEARTBEAT_MS);
-  expect(await feed.textUntil(": heartbeat")).toBe(": connected\n\nid: 1\n\n: heartbeat\n\n");
+  expect(await feed.textUntil(": heartbeat")).toBe(sent);
   vi.useRealTimers();
   await site.close();
-  expect(await whole).toBe(": connected\n\nid: 1\n\n: heartbeat\n\n");
+  expect(await whole).toBe(sent);
 });
 
 /** Stands in for a socket. A stalled one never takes what it is given. */

@@ -1,6 +1,6 @@
 /** What a public route is, and the pieces that several share. */
 import type { FastifyReply, FastifyRequest } from "fastify";
-import Type, { type Static, type TObject, type TProperties } from "typebox";
+import Type, { type Static, type TObject, type TProperties, type TSchema } from "typebox";
 import type { PublicView } from "../../view/public.ts";
 import type { TickerOptions } from "../../world/ticker.ts";
 import type { Site } from "../site.ts";
@@ -25,6 +25,8 @@ export type Route<Input extends TProperties = TProperties, Shape extends ShapeNa
   readonly shape?: Shape;
   /** The media type that it gives besides, or instead. */
   readonly media?: string;
+  /** For a stream, the `data` of its frames. */
+  readonly frames?: TSchema;
   answer(visit: Visit, input: Static<TObject<Input>>): Answered<Shape> | Promise<Answered<Shape>>;
 };
 
@@ -37,6 +39,7 @@ export function route<Input extends TProperties, Shape extends ShapeName = never
 export const PROBLEM_CODES: Readonly<Record<number, string>> = {
   400: "bad_query",
   404: "not_found",
+  409: "other_world",
   429: "rate_limited",
 };
 

@@ -50,7 +50,7 @@ const Event = Type.Unsafe<PublicEvent>(
     type: text(),
     actor: text("An identity's id, `steward` or `arbiter`."),
     rule: text("What authorised it."),
-    data: object("Depends on the type."),
+    data: object("Depends on the type: docs/events.md lists the keys."),
     writes: list(Type.Unsafe<Write>({ type: "array", items: {}, description: "[table, key, row or null]" })),
   }),
 );
@@ -106,7 +106,10 @@ const Segment = Type.Object({
   checkpoint: Checkpoint,
 });
 
+const world = text("The id of the world that is served.");
+
 const moment = {
+  world,
   tick: int("The tick that closed, or the open one if the state is live."),
   horizon,
   spatialTick,
@@ -286,5 +289,13 @@ export type ShapeName = keyof typeof SHAPES;
 /** `Answer<"pulse">` is the body of `/pulse`. */
 export type Answer<Name extends ShapeName> = Static<(typeof SHAPES)[Name]>;
 
-/** The data of an `event: tick` frame. */
-export type TickFrame = { readonly tick: number; readonly horizon: number | null; readonly cursor: number };
+/** The `data` of a stream's frames, by their `event`. */
+export const FRAMES = {
+  message: Event,
+  tick: Type.Object(
+    { world, tick: int("The tick that closed."), horizon, cursor: int("The event that closed it.") },
+    { title: "TickFrame", description: "The data of an `event: tick` frame." },
+  ),
+};
+
+export type TickFrame = Static<typeof FRAMES.tick>;

@@ -15,20 +15,32 @@ const CHUNK_EVENTS = 1000;
 const SHARED_BYTES = 32 * 1024 * 1024;
 const SHARED_CHUNKS = 4096;
 
-/** A tick frame's id lies between two events' ids, so that a stream can resume on either side of it. */
-export const TICK_FRAME_SUFFIX = ".5";
+/** Enough of a world's id to tell it from the next one on the same port. */
+export const worldTag = (world: string) => world.slice(0, 8);
 
-/** Empty unless the event closes a tick. */
-export function tickFrame(channel: Channel, { type, json }: EventLine): string {
-  if (channel === "record" || type !== TICK_CLOSED) return "";
-  const { id, tick, data }: PublicEvent = JSON.parse(json);
-  const frame: TickFrame = { tick, horizon: data.horizon as number | null, cursor: id };
-  return `id: ${id}${TICK_FRAME_SUFFIX}\nevent: tick\ndata: ${JSON.stringify(frame)}\n\n`;
+/**
+ * A client sends this back when it reconnects, so it names the world. A tick frame's lies between two
+ * events' ids, so that a stream can resume on either side of it.
+ */
+export function idLine(world: string, cursor: number, isTickFrame = false): string {
+  return `id: ${cursor}${isTickFrame ? ".5" : ""}@${worldTag(world)}\n`;
 }
 
-function frames(channel: Channel, event: EventLine): string {
+export const FRAME_ID = /^(?<cursor>\d{1,15})(?<isTickFrame>\.5)?(?:@(?<tag>\w{1,8}))?$/;
+
+/** Empty unless the event closes a tick. */
+export function tickFrame(world: string, channel: Channel, { type, json }: EventLine): string {
+  if (channel === "record" || type !== TICK_CLOSED) return "";
+  const { id, tick, data }: PublicEvent = JSON.parse(json);
+  const frame: TickFrame = { world, tick, horizon: data.horizon as number | null, cursor: id };
+  return `${idLine(world, id, true)}event: tick\ndata: ${JSON.stringify(frame)}\n\n`;
+}
+
+function frames(world: string, channel: Channel, event: EventLine): string {
   const wanted = channel === "record" || channel === "all" || channel === event.class;
-  return (wanted ? `id: ${event.id}\ndata: ${event.json}\n\n` : "") + tickFrame(channel, event);
+  return (
+    (wanted ? `${idLine(world, event.id)}data: ${event.json}\n\n` : "") + tickFrame(world, channel, event)
+  );
 }
 
 export function chunkReader(view: PublicView): (channel: Channel, cursor: number) => Chunk {
@@ -43,7 +55,10 @@ export function chunkReader(view: PublicView): (channel: Channel, cursor: number
     if (known) return known;
     const record = channel === "record";
     const { events, next } = view.events({ cursor, record, limit: CHUNK_EVENTS, size: CHUNK_CHARACTERS });
-    const chunk = { bytes: Buffer.from(events.map((event) => frames(channel, event)).join("")), next };
+    const chunk = {
+      bytes: Buffer.from(events.map((event) => frames(view.state.world.id, channel, event)).join("")),
+      next,
+    };
     shared.set(key, chunk);
     return chunk;
   };
