@@ -19,7 +19,7 @@ function folderOf(files) {
 
 const asWindowsSaves = (value) => `\ufeff${JSON.stringify(value, null, 2).replaceAll("\n", "\r\n")}\r\n`;
 const docs = readFileSync(shipped("docs/statutes.md"), "utf8");
-const [GENESIS, BILL, ABOUT] = [...docs.matchAll(/```json\r?\n(.*?)```/gs)].map(([, json]) =>
+const [BILL, ABOUT, GENESIS] = [...docs.matchAll(/```json\r?\n(.*?)```/gs)].map(([, json]) =>
   JSON.parse(json),
 );
 const OWN = { "tribute.json": BILL, "about/tribute.json": ABOUT };
