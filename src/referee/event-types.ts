@@ -27,7 +27,7 @@ export const EVENT_TYPES = {
     "credential.recovered": ["It used a recovery code", ""],
     "proposal.filed": ["A proposal was made", "proposalId title tier provisional resolutionTick"],
     "proposal.docketed": ["A provisional law was put to the vote", `${VERDICT} resolutionTick`],
-    "proposal.enacted": ["A proposal became law", `${VERDICT} provisional ${AMENDMENT}`],
+    "proposal.enacted": ["A proposal became law. A provisional one has no tally", `proposalId title tally? provisional ${AMENDMENT}`],
     "proposal.failed": ["It lost its vote, or no longer fitted the law", `${VERDICT} reason`],
     "proposal.ratified": ["A provisional law won its vote", VERDICT],
     "proposal.undone": ["A provisional law lost its vote, and was taken back", `${VERDICT} reason ${AMENDMENT}`],

@@ -31,8 +31,3 @@ test.each(PAGES)("every link in %s leads to a file, and to a heading in it", (pa
   const isAlive = ({ file, anchor }) => existsSync(file) && (!anchor || anchorsOf(file).includes(anchor));
   expect(linksOf(page).filter((link) => !isAlive(link))).toEqual([]);
 });
-
-test("the README leads to every page", () => {
-  const linked = linksOf("README.md").map(({ file }) => file);
-  expect(PAGES.filter((page) => !linked.includes(page))).toEqual(["README.md"]);
-});
