@@ -57,7 +57,9 @@ const tables: ReadonlySet<string> = new Set(TABLES);
 const NUMBERING = ["id", "seq", "tick", "class"];
 
 function lastRow(events: readonly LogEvent[], name: string): JsonObject | undefined {
-  return events.flatMap(({ writes }) => writes).findLast(([table]) => table === name)?.[2] ?? undefined;
+  let last: JsonObject | null = null;
+  for (const { writes } of events) for (const [table, , row] of writes) if (table === name) last = row;
+  return last ?? undefined;
 }
 
 function commitmentAfter(open: readonly LogEvent[], before: string): string {

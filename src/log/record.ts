@@ -72,7 +72,17 @@ export function headOf<Head extends OpenHead | SealedHead>(part: string): Head {
 }
 
 export function eventLines(part: string): string[] {
-  return part.split("\n").slice(1, -1);
+  const lines: string[] = [];
+  // Most parts have one event or none, and for those `split` costs several times as much.
+  for (
+    let at = part.indexOf("\n") + 1, end = part.indexOf("\n", at);
+    end !== -1;
+    end = part.indexOf("\n", at)
+  ) {
+    lines.push(part.slice(at, end));
+    at = end + 1;
+  }
+  return lines;
 }
 
 export function eventsOf(part: string): LogEvent[] {

@@ -170,7 +170,8 @@ export class EntityIndex {
       return;
     }
     index.cubes.add(cubeKey(position, CUBE_BITS), slot);
-    this.cells.set(cellKey(position), this.at(position).concat(slot));
+    const here = this.at(position);
+    this.cells.set(cellKey(position), here.length === 0 ? [slot] : here.concat(slot));
   }
 
   private lift(index: TypeIndex, slot: Slot): void {

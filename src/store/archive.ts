@@ -26,8 +26,8 @@ export function segmentFile(number: number): string {
 export class Archive {
   constructor(private readonly db: Database) {}
 
-  put(record: LogRecord): void {
-    this.db.records.putSync(record.seq, encodeRecord(record));
+  put(record: LogRecord, isNew: boolean): void {
+    this.db.records.putSync(record.seq, encodeRecord(record), { append: isNew });
     if (record.sealed !== null && record.sealed.length > LARGE_CHARACTERS)
       this.db.meta.putSync(["withheld", record.seq], encodeRecord({ ...record, sealed: null }));
   }

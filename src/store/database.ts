@@ -30,6 +30,7 @@ export type Database = {
   readonly rows: Table<string, Key[]>;
   readonly cubes: Table<number, string>;
   readonly events: Table<string, number>;
+  readonly sealed: Table<string, [tick: number, place: number]>;
   readonly terms: Table<number[], Key[]>;
   readonly mail: Table<string, Key[]>;
 };
@@ -102,6 +103,7 @@ export function openDatabase(dir: string, access: Access): Database {
     rows: table("rows", "string"),
     cubes: table("cubes", "json"),
     events: table("events", "string", true),
+    sealed: table("sealed", "string", true),
     terms: table("terms", "json"),
     mail: table("mail", "string", true),
   };

@@ -1,70 +1,31 @@
-/** Public events, numbered as they become public, and an index of them by term. */
+/** Reads public events, by id and through their index of terms. */
 import type { Space } from "../law/space.ts";
-import type { LogEvent, LogRecord } from "../log/record.ts";
 import type { EventClass, EventLine, EventPage, EventQuery } from "../view/public.ts";
 import type { Database } from "./database.ts";
-import { inRegion, termGroups, termsOf } from "./event-terms.ts";
+import { numbered, shelfOf } from "./event-batch.ts";
+import { inRegion, termGroups } from "./event-terms.ts";
 
-/** Events are stored in blocks, so that a crowded tick costs few writes and they compress together. */
-const BLOCK_EVENTS = 32;
-const BLOCK_CHARACTERS = 32 * 1024;
-/** The index starts afresh every so many ids, so that new entries fall on few pages. */
-const SHELF_IDS = 2 ** 18;
-const IDS_PER_ENTRY = 256;
 /** The most seeks and reads that one page may cost. */
 const EFFORT = 4096;
 
-const LINE_HEAD = /^\{"id":(\d+),"seq":\d+,"tick":\d+,"class":"(\w+)","type":"([^"]*)"/;
+const LINE_HEAD = /^"seq":\d+,"tick":\d+,"class":"(\w+)","type":"([^"]*)"/;
 
-/** Collects what one transaction makes public. */
-export class EventBatch {
-  readonly lines: EventLine[] = [];
-  private readonly terms = new Map<string, number[]>();
+type Block = { readonly first: number; readonly lines: readonly string[] };
 
-  constructor(public cursor: number) {}
-
-  /** `json` is the event's line in the log. */
-  add({ seq, tick }: LogRecord, eventClass: EventClass, event: LogEvent, json: string): void {
-    const id = ++this.cursor;
-    const numbered = `{"id":${id},"seq":${seq},"tick":${tick},"class":"${eventClass}",${json.slice(1)}`;
-    this.lines.push({ id, type: event.type, class: eventClass, json: numbered });
-    for (const term of termsOf(event, eventClass)) {
-      const ids = this.terms.get(term);
-      if (ids === undefined) this.terms.set(term, [id]);
-      else if (ids.at(-1) !== id) ids.push(id);
-    }
-  }
-
-  write({ events, terms }: Database): void {
-    for (let at = 0; at < this.lines.length; ) {
-      const first = this.lines[at] as EventLine;
-      let block = first.json;
-      for (at++; at < this.lines.length && block.length < BLOCK_CHARACTERS; at++) {
-        const { id, json } = this.lines[at] as EventLine;
-        if (id - first.id === BLOCK_EVENTS) break;
-        block += `\n${json}`;
-      }
-      events.putSync(first.id, block, { append: true });
-    }
-    for (const [term, ids] of this.terms) {
-      for (let start = 0, end = 1; start < ids.length; start = end++) {
-        const shelf = shelfOf(ids[start] as number);
-        while (end < ids.length && end - start < IDS_PER_ENTRY && shelfOf(ids[end] as number) === shelf)
-          end++;
-        terms.putSync([shelf, term, ids[end - 1] as number], ids.slice(start, end));
-      }
-    }
-  }
-}
-
-function shelfOf(id: number): number {
-  return Math.floor(id / SHELF_IDS);
+/** An entry of `events` is a block of open events, or the number of a released tick, whose blocks are in `sealed`. */
+function blockHolding({ events, sealed }: Database, id: number): Block {
+  const [entry] = events.getRange({ start: id, reverse: true, limit: 1 });
+  const { key: first, value } = entry as NonNullable<typeof entry>;
+  if (value.startsWith('"')) return { first, lines: value.split("\n") };
+  const [found] = sealed.getRange({ start: [Number(value), id - first], reverse: true, limit: 1 });
+  const { key, value: block } = found as NonNullable<typeof found>;
+  return { first: first + key[1], lines: block.split("\n") };
 }
 
 /** One query's walk through the events up to `newest`. `step` is 1 going forward and -1 going back. */
 class Walk {
   effort = 0;
-  private block: { first: number; lines: string[] } = { first: 0, lines: [] };
+  private block: Block = { first: 0, lines: [] };
   private readonly entries = new Map<string, number[]>();
 
   constructor(
@@ -80,12 +41,11 @@ class Walk {
   line(id: number): EventLine {
     if (this.block.lines[id - this.block.first] === undefined) {
       this.effort++;
-      const [found] = this.db.events.getRange({ start: id, reverse: true, limit: 1 });
-      this.block = { first: found?.key ?? 0, lines: found?.value.split("\n") ?? [] };
+      this.block = blockHolding(this.db, id);
     }
-    const json = this.block.lines[id - this.block.first] as string;
-    const head = LINE_HEAD.exec(json) as RegExpExecArray;
-    return { id, class: head[2] as EventClass, type: head[3] as string, json };
+    const stored = this.block.lines[id - this.block.first] as string;
+    const head = LINE_HEAD.exec(stored) as RegExpExecArray;
+    return { id, class: head[1] as EventClass, type: head[2] as string, json: numbered(id, stored) };
   }
 
   /** The first id from `id` on that has one of the terms. It is past the end if there is none. */

@@ -20,7 +20,7 @@ import type { Clock, WorldRow } from "../referee/rows.ts";
 import type { TickInfo } from "../view/public.ts";
 import type { Archive } from "./archive.ts";
 import type { Database } from "./database.ts";
-import type { EventBatch } from "./event-log.ts";
+import { type EventBatch, SealedTick } from "./event-batch.ts";
 import type { Mailbox } from "./mailbox.ts";
 import type { Places } from "./places.ts";
 import type { RowHistory } from "./row-history.ts";
@@ -66,6 +66,7 @@ export class Indexer {
   head: Head;
   /** The rows written since the last close. They are filed at the next, and until then live in the records. */
   private readonly unfiled = new Map<string, Map<string, JsonObject | null>>();
+  private sealedEvents = new SealedTick();
 
   constructor(
     private readonly db: Database,
@@ -80,7 +81,7 @@ export class Indexer {
     if (closing?.sealed) parts.mailbox.post(closing, eventsOf(closing.sealed));
     for (const record of parts.archive.recentRange(this.lastSeqOf(sealedTick) + 1, sealedSeq)) {
       const events = eventsOf(record.sealed as string);
-      this.hold(events);
+      this.holdSealed(record, events);
       parts.mailbox.post(record, events);
     }
   }
@@ -98,7 +99,7 @@ export class Indexer {
   enter({ record, ...parsed }: Entering, published: EventBatch): readonly LogEvent[] {
     const isNew = record.seq > this.head.seq;
     if (isNew && record.seq !== this.head.seq + 1) throw new LogError(this.head.seq + 1, "it is missing");
-    this.parts.archive.put(record);
+    this.parts.archive.put(record, isNew);
     const open = isNew ? (parsed.open ?? eventsOf(record.open)) : [];
     this.hold(open);
     if (
@@ -120,8 +121,10 @@ export class Indexer {
     const { seq, tick, closes } = record;
     if (seq !== this.head.sealedSeq + 1)
       throw new LogError(this.head.sealedSeq + 1, "its sealed part is missing");
-    this.hold(events);
+    this.holdSealed(record, events);
+    this.sealedEvents.file(this.db, record);
     if (closes) {
+      this.sealedEvents = new SealedTick();
       this.parts.mailbox.turnOver(tick);
       this.parts.places.file(tick, (this.unfiled.get("entities") ?? new Map()) as Map<string, Entity | null>);
       // Every intent that a tick wrote is gone again by its close.
@@ -136,8 +139,8 @@ export class Indexer {
     const { seq, tick, hash, signature } = record;
     const lines = events.length > 0 ? eventLines(record.open) : [];
     for (const [index, event] of events.entries()) {
-      published.add(record, "governance", event, lines[index] as string);
-      if (event.type === RELEASED) this.release(record, event.data as Release, published);
+      published.addOpen(record, event, lines[index] as string);
+      if (event.type === RELEASED) this.release(event.data as Release, published);
     }
     const world = signature && this.only<WorldRow>("world").id;
     const checkpoint = world ? { world, tick, seq, hash, signature } : this.head.checkpoint;
@@ -157,20 +160,21 @@ export class Indexer {
     };
   }
 
-  private release(releasing: LogRecord, { from, through }: Release, published: EventBatch): void {
-    const { archive } = this.parts;
+  private release({ from, through }: Release, published: EventBatch): void {
     for (let tick = from; tick <= through; tick++) {
-      const last = tick === releasing.tick ? releasing.seq : this.lastSeqOf(tick);
-      let characters = 0;
-      for (const record of archive.recentRange(this.lastSeqOf(tick - 1) + 1, last)) {
-        if (record.sealed === null)
-          throw new LogError(record.seq, "it is released, but its sealed part is missing");
-        for (const line of eventLines(record.sealed))
-          published.add(record, "spatial", JSON.parse(line), line);
-        characters += record.open.length + record.sealed.length;
-      }
-      archive.noteReleased(tick, characters);
+      const characters = published.release(tick);
+      if (characters === undefined)
+        throw new LogError(this.head.sealedSeq + 1, "it is released, but its sealed part is missing");
+      this.parts.archive.noteReleased(tick, characters);
     }
+  }
+
+  private holdSealed(record: LogRecord, events: readonly LogEvent[]): void {
+    const sealed = record.sealed as string;
+    this.hold(events);
+    this.sealedEvents.characters += record.open.length + sealed.length;
+    for (const [index, line] of eventLines(sealed).entries())
+      this.sealedEvents.add(record, events[index] as LogEvent, line);
   }
 
   private hold(events: readonly LogEvent[]): void {

@@ -19,9 +19,10 @@ export class Places {
   /** Files the moves that a tick made. */
   file(tick: number, changed: ReadonlyMap<string, Entity | null>): void {
     const { cubes } = this.db;
+    const idsIn = this.idsAt(tick);
     const touched = new Map<string, Set<string>>();
     const members = (cube: number) => {
-      const ids = touched.get(String(cube)) ?? new Set(this.idsIn(cube, tick));
+      const ids = touched.get(String(cube)) ?? new Set(idsIn(cube));
       touched.set(String(cube), ids);
       return ids;
     };
@@ -44,16 +45,15 @@ export class Places {
   entitiesNear(space: Space, cell: Vec, within: number, tick: number): Entity[] {
     const cubes = cubesNear(space, cell, within, CUBE_BITS, CUBES_MOST);
     const rows = cubes
-      ? cubes
-          .flatMap((cube) => this.idsIn(cube, tick))
-          .map((id) => this.history.row("entities", id, tick) as string)
+      ? (cubes.flatMap(this.idsAt(tick)).map(this.history.reader("entities", tick)) as string[])
       : Array.from(this.history.rows("entities", tick), ([, json]) => json);
     return rows
       .map((json): Entity => JSON.parse(json))
       .filter(({ position }) => position !== null && distance(space, cell, position) <= within);
   }
 
-  private idsIn(cube: number, tick: number): string[] {
-    return JSON.parse(this.history.row(PLACES, String(cube), tick) ?? "[]");
+  private idsAt(tick: number): (cube: number) => string[] {
+    const read = this.history.reader(PLACES, tick);
+    return (cube) => JSON.parse(read(String(cube)) ?? "[]");
   }
 }

@@ -18,11 +18,18 @@ export class RowHistory {
   constructor(private readonly db: Database) {}
 
   row(table: string, key: string, tick: number): string | undefined {
+    return this.reader(table, tick)(key);
+  }
+
+  /** For many rows of one table at one tick. */
+  reader(table: string, tick: number): (key: string) => string | undefined {
     const era = this.eraAt(table, tick)?.start;
-    if (era === undefined) return undefined;
-    const range = { start: [table, era, key, tick], end: [table, era, key], reverse: true, limit: 1 };
-    const [version] = this.db.rows.getRange(range);
-    return version?.value || undefined;
+    return (key) => {
+      if (era === undefined) return undefined;
+      const range = { start: [table, era, key, tick], end: [table, era, key], reverse: true, limit: 1 };
+      const [version] = this.db.rows.getRange(range);
+      return version?.value || undefined;
+    };
   }
 
   *rows(table: string, tick: number, after?: string): Generator<readonly [string, string]> {

@@ -5,7 +5,7 @@ import { State } from "../referee/state.ts";
 import type { EventLine, PublicView } from "../view/public.ts";
 import { Archive } from "./archive.ts";
 import { type Access, checkFormat, commit, type Database, openDatabase } from "./database.ts";
-import { EventBatch } from "./event-log.ts";
+import { EventBatch } from "./event-batch.ts";
 import { type Entering, type Head, Indexer } from "./indexer.ts";
 import { lockFolder } from "./lock.ts";
 import { Mailbox } from "./mailbox.ts";
@@ -75,11 +75,11 @@ export class Store {
 
   /** Stores a batch whole, one batch at a time. If it throws, memory is ahead of the disk: stop. */
   async append({ records, vault }: Batch): Promise<void> {
-    const published = new EventBatch(this.head.cursor);
+    const published = new EventBatch(this.db, this.head.cursor);
     let open: ReturnType<Indexer["enter"]> = [];
     await commit(this.db, () => {
       open = records.flatMap((entering) => this.indexer.enter(entering, published));
-      published.write(this.db);
+      published.flush();
       this.vault.write(vault);
       this.db.meta.putSync("head", this.indexer.head);
     });
@@ -89,7 +89,7 @@ export class Store {
     for (const { writes } of open) for (const write of writes) this.open.write(write);
     this.vault.settle(vault);
     this.mailbox.settle(this.head.openTick + 1);
-    for (const listener of this.listeners) listener(published.lines);
+    for (const listener of this.listeners) listener(published.open);
     if (closed) this.packing ??= this.packSegments();
   }
 

@@ -101,7 +101,7 @@ export interface PublicView {
   /** Whole records after `seq`, encoded, up to about `size` characters. Unreleased ones carry only their seal. */
   log(after: number, size: number, through?: number): Promise<string>;
 
-  /** Calls back after each commit, with the events that it made public. Returns how to stop. */
+  /** Calls back after each commit, with its open events, which tell of any release. Returns how to stop. */
   subscribe(listener: (events: readonly EventLine[]) => void): () => void;
 }
 
