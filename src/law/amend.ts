@@ -1,10 +1,11 @@
 /** From a patch or a bill to the law that it would produce, or to everything that is wrong with it. */
+import { bytesOf } from "../log/json.ts";
 import { examine } from "./compile.ts";
 import { Draft } from "./draft.ts";
 import { type Breach, breachesOf } from "./invariants.ts";
 import type { Amendment, Change, Circumstances, Entry, Law, Problem, Rejection } from "./law.ts";
 import { LIMITS } from "./limits.ts";
-import { bytesOf, PATCH_FORMS, type ReadPatch, readBill, STAGES } from "./patches/patches.ts";
+import { PATCH_FORMS, type ReadPatch, readBill, STAGES } from "./patches/patches.ts";
 import { type Dependant, isAffected, settle, supersedersOf, withdraw } from "./retract.ts";
 import { MOST_PROBLEMS, Site } from "./site.ts";
 

@@ -19,11 +19,16 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   return best;
 }
 
+/** The nearest candidate as a question, if any is close. */
+export function didYouMean(word: string, candidates: Iterable<string>, prefix = ""): string | undefined {
+  const meant = nearest(word, candidates);
+  return meant === undefined ? undefined : `Did you mean \`${prefix}${meant}\`?`;
+}
+
 /** The nearest candidate as a question, or else the candidates themselves. */
 export function suggest(word: string, candidates: Iterable<string>, prefix = ""): string | undefined {
   const all = [...new Set(candidates)].sort(compareText);
-  const match = nearest(word, all);
-  if (match !== undefined) return `Did you mean \`${prefix}${match}\`?`;
   if (all.length === 0) return undefined;
-  return `Choose from: ${all.slice(0, MOST_LISTED).join(", ")}${all.length > MOST_LISTED ? ", …" : "."}`;
+  const listed = `${all.slice(0, MOST_LISTED).join(", ")}${all.length > MOST_LISTED ? ", …" : "."}`;
+  return didYouMean(word, all, prefix) ?? `Choose from: ${listed}`;
 }

@@ -14,3 +14,15 @@ export function own<T>(object: Readonly<Record<string, T>>, key: string): T | un
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+const encoder = new TextEncoder();
+const ASCII = /^[ -~]*$/;
+
+export function textBytes(text: string): number {
+  return ASCII.test(text) ? text.length : encoder.encode(text).length;
+}
+
+/** The size of a value's JSON, in UTF-8. */
+export function bytesOf(value: unknown): number {
+  return textBytes(JSON.stringify(value) ?? "");
+}

@@ -4,7 +4,7 @@ export const OPEN_TABLES = ["world", "clock", "registry", "identities", "proposa
 export const SEALED_TABLES = ["entities", "intents", "turns", "witnesses", "deeds"] as const;
 
 export type OpenTable = (typeof OPEN_TABLES)[number];
-export type SealedTable = (typeof SEALED_TABLES)[number];
+type SealedTable = (typeof SEALED_TABLES)[number];
 export type Table = OpenTable | SealedTable;
 
 const open: ReadonlySet<string> = new Set(OPEN_TABLES);

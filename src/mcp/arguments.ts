@@ -1,7 +1,7 @@
 /** Turns what a host sent into a tool's arguments, or into a refusal that names each problem. */
 import type { TObject } from "typebox";
 import { Compile, type Validator } from "typebox/compile";
-import { nearest } from "../law/hints.ts";
+import { didYouMean } from "../law/hints.ts";
 import type { Problem } from "../law/law.ts";
 import { isObject, type JsonObject, own } from "../log/json.ts";
 import { type Refusal, refuse, refuseFor } from "../referee/refusal.ts";
@@ -88,25 +88,14 @@ function problemsWith(schema: TObject, validator: Validator, args: JsonObject): 
     }
     if (error.keyword === "additionalProperties") {
       return error.params.additionalProperties.slice(0, PROBLEMS_MOST).map((key) => {
-        const meant = path ? undefined : nearest(key, known);
-        const hint = path
-          ? undefined
-          : meant
-            ? `Did you mean \`${meant}\`?`
-            : `The arguments are: ${known.join(", ")}.`;
+        const hint = path ? undefined : (didYouMean(key, known) ?? `The arguments are: ${known.join(", ")}.`);
         return { path: under(key), message: "There is no such argument.", hint };
       });
     }
     if (error.keyword !== "enum") return [{ path, message: `It ${error.message}.` }];
     const allowed = error.params.allowedValues as string[];
-    const meant = typeof args[path] === "string" ? nearest(args[path], allowed) : undefined;
-    return [
-      {
-        path,
-        message: `It must be one of ${allowed.join(", ")}.`,
-        hint: meant && `Did you mean \`${meant}\`?`,
-      },
-    ];
+    const hint = typeof args[path] === "string" ? didYouMean(args[path], allowed) : undefined;
+    return [{ path, message: `It must be one of ${allowed.join(", ")}.`, hint }];
   });
   return problems.length > 0
     ? problems.slice(0, PROBLEMS_MOST)

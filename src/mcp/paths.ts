@@ -1,9 +1,9 @@
 /** Reading part of a large value by its dotted path. */
-import { nearest } from "../law/hints.ts";
+import { didYouMean } from "../law/hints.ts";
 import { excerpt } from "../law/quote.ts";
-import { isObject, type Json } from "../log/json.ts";
+import { bytesOf, isObject, type Json } from "../log/json.ts";
 import { type Refusal, refuse } from "../referee/refusal.ts";
-import { abridge, bytesOf, descend, RESULT_BYTES } from "../view/size.ts";
+import { abridge, descend, RESULT_BYTES } from "../view/size.ts";
 
 const KEYS_LISTED = 40;
 
@@ -11,10 +11,10 @@ export function follow(root: Json, path: string): { value: Json } | Refusal {
   const { value, walked, missing } = descend(root, path);
   if (missing === undefined) return { value };
   const keys = isObject(value) ? Object.keys(value) : [];
-  const meant = nearest(missing, keys);
-  const guess = meant ? ` Did you mean \`${[...walked, meant].join(".")}\`?` : "";
+  const guess = didYouMean(missing, keys, walked.map((key) => `${key}.`).join(""));
   const there = `${walked.length > 0 ? `\`${walked.join(".")}\`` : "The top"} has: ${keys.slice(0, KEYS_LISTED).join(", ") || "no parts"}.`;
-  return refuse("unknown_path", `There is nothing at ${excerpt(path)}.${guess} ${there}`);
+  const sentences = [`There is nothing at ${excerpt(path)}.`, guess, there];
+  return refuse("unknown_path", sentences.filter(Boolean).join(" "));
 }
 
 /** Skips the first parts of a list, an object or a text. */
@@ -25,7 +25,7 @@ export function skip(value: Json, offset: number): Json {
   return isObject(value) ? Object.fromEntries(Object.entries(value).slice(offset)) : value;
 }
 
-export const ABRIDGED =
+const ABRIDGED =
   "This is abridged, and … marks what was left out. Ask for a longer `path`, or skip parts with `offset`.";
 
 export function fitted(value: Json): { value: Json; omitted?: string } {

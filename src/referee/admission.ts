@@ -1,5 +1,5 @@
 /** Queues and cancels intents. Nothing happens to the world until the tick closes. */
-import { nearest } from "../law/hints.ts";
+import { didYouMean } from "../law/hints.ts";
 import type { Problem } from "../law/law.ts";
 import { LIMITS } from "../law/limits.ts";
 import { excerpt } from "../law/quote.ts";
@@ -35,13 +35,10 @@ export function costOf(intent: Order): number {
 
 function unknownVerb({ law }: State, verb: string): Refusal {
   const names = [...law.verbs.keys()];
-  const meant = nearest(verb, names);
   const rest = names.length > VERBS_LISTED ? ", and more under `rules` path `verbs`" : "";
   const listed = `The verbs are: ${names.slice(0, VERBS_LISTED).join(", ")}${rest}.`;
-  return refuse(
-    "unknown_verb",
-    `There is no verb ${excerpt(verb)}.${meant ? ` Did you mean \`${meant}\`?` : ""} ${listed}`,
-  );
+  const sentences = [`There is no verb ${excerpt(verb)}.`, didYouMean(verb, names), listed];
+  return refuse("unknown_verb", sentences.filter(Boolean).join(" "));
 }
 
 /** Charges for intents and queues them, all or none, unless a rehearsal shows that one is illegal. */

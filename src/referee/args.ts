@@ -1,6 +1,6 @@
 /** Fits a caller's arguments to a verb's params. */
 import { misfit } from "../law/fields.ts";
-import { nearest } from "../law/hints.ts";
+import { didYouMean } from "../law/hints.ts";
 import type { Args, Field, Problem, Verb } from "../law/law.ts";
 import { excerpt } from "../law/quote.ts";
 import { type Anchor, anchorId } from "../law/space.ts";
@@ -65,10 +65,8 @@ export function fitArgs(
   }
   for (const name of Object.keys(given)) {
     if (verb.params.has(name)) continue;
-    const meant = nearest(name, verb.params.keys());
-    const hint = meant
-      ? `Did you mean \`${meant}\`?`
-      : `Its params: ${[...verb.params.keys()].join(", ") || "none"}.`;
+    const hint =
+      didYouMean(name, verb.params.keys()) ?? `Its params: ${[...verb.params.keys()].join(", ") || "none"}.`;
     problems.push({
       path: at + name.slice(0, 64).toWellFormed(),
       message: `\`${verb.name}\` has no such param.`,

@@ -19,7 +19,7 @@ export type Sight = {
   readonly blind: readonly Anchor[];
 };
 
-export function radiusFrom({ params }: Law, anchor: Anchor | undefined): number {
+function radiusFrom({ params }: Law, anchor: Anchor | undefined): number {
   return params.perception_radius * (anchor?.class === "vantage" ? params.vantage_perception_factor : 1);
 }
 

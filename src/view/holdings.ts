@@ -1,9 +1,9 @@
 import { AGENT } from "../law/values.ts";
-import type { Json, JsonObject } from "../log/json.ts";
+import { bytesOf, type Json, type JsonObject } from "../log/json.ts";
 import type { State } from "../referee/state.ts";
 import { listEntity } from "./entities.ts";
 import { withDescription } from "./narration.ts";
-import { abridge, bytesOf } from "./size.ts";
+import { abridge } from "./size.ts";
 
 /** What an inhabitant owns, a line to a type. If room is short, descriptions stand in for fields. */
 export function showHoldings(state: State, owner: string, bytes: number): Json {

@@ -1,5 +1,5 @@
 /** Reads an inhabitant's mail: what is new for `observe`, the durable catch-up, and receipts. */
-import type { JsonObject } from "../log/json.ts";
+import { bytesOf, type JsonObject } from "../log/json.ts";
 import { costOf, describeOrder } from "../referee/admission.ts";
 import { isOrder, type Order } from "../referee/perform.ts";
 import type { Identity } from "../referee/rows.ts";
@@ -8,7 +8,7 @@ import type { State } from "../referee/state.ts";
 import { tickOfIntent } from "../referee/turn.ts";
 import { renownedName } from "./entities.ts";
 import type { Letter, Mail, MailPlace, Note } from "./mail.ts";
-import { abridge, bytesOf, fill } from "./size.ts";
+import { abridge, fill } from "./size.ts";
 
 /** Both are counted in ticks, not in notes, so that how far a read gets says nothing of what others did. */
 const OBSERVE_PERIODS = 256;

@@ -1,10 +1,9 @@
 /** A crowd looks at the same things, so each is written out once a tick for each distance. */
 import type { Entity } from "../law/values.ts";
-import type { Json } from "../log/json.ts";
+import { type Json, textBytes } from "../log/json.ts";
 import type { OpenState } from "../referee/open-state.ts";
 import type { Clock } from "../referee/rows.ts";
 import { listEntity, type Viewer } from "./entities.ts";
-import { textBytes } from "./size.ts";
 import { type Written, written } from "./written.ts";
 
 type Listing = Written & { readonly bytes: number };

@@ -1,24 +1,14 @@
 /** Keeps results small enough for hosts, which cut them near 10 KB. */
-import { isObject, type Json, own } from "../log/json.ts";
+import { bytesOf, isObject, type Json, own } from "../log/json.ts";
 
 /** What a result may spend on its content. Its other keys come on top. */
 export const RESULT_BYTES = 7_200;
 
 const ELIDED = "…";
-const encoder = new TextEncoder();
-const ASCII = /^[ -~]*$/;
 
 /** At most `most` UTF-16 units, never splitting a pair. */
 export function clip(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
-}
-
-export function textBytes(text: string): number {
-  return ASCII.test(text) ? text.length : encoder.encode(text).length;
-}
-
-export function bytesOf(value: Json | undefined): number {
-  return textBytes(JSON.stringify(value) ?? "");
 }
 
 /** Shows items in order until the bytes are spent. The first is always shown. */

@@ -1,7 +1,7 @@
 /** What `observe` shows of a place: now, at a released tick, or as echoes of a sealed one. */
 import { anchorAt, distance, showCell } from "../law/space.ts";
 import type { Entity, Vec } from "../law/values.ts";
-import { compareText, type JsonObject } from "../log/json.ts";
+import { bytesOf, compareText, type JsonObject } from "../log/json.ts";
 import { type Found, nearestFirst } from "../referee/entity-index.ts";
 import { inSight, placelessFor, type Sight, sees, sightFrom, sightOf } from "../referee/perception.ts";
 import type { State } from "../referee/state.ts";
@@ -11,7 +11,7 @@ import { listing, sharedListing } from "./listings.ts";
 import { narrate, say, showAnchor, withDescription } from "./narration.ts";
 import { nearestOf } from "./nearest.ts";
 import type { PublicView } from "./public.ts";
-import { abridge, bytesOf, fill } from "./size.ts";
+import { abridge, fill } from "./size.ts";
 import { drawSlice } from "./slice.ts";
 import { writtenList } from "./written.ts";
 

@@ -2,8 +2,8 @@
 import { fieldSchema } from "../../law/fields.ts";
 import type { Field, Law, Verb } from "../../law/law.ts";
 import { quote } from "../../law/quote.ts";
-import type { JsonObject } from "../../log/json.ts";
-import { bytesOf, clip, fill } from "../../view/size.ts";
+import { bytesOf, type JsonObject } from "../../log/json.ts";
+import { clip, fill } from "../../view/size.ts";
 
 const SIGNATURES_BYTES = 1650;
 const SIGNATURE_LENGTH = 200;

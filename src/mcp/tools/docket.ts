@@ -1,5 +1,6 @@
+import { bytesOf } from "../../log/json.ts";
 import { DOCKET_FILTERS, fallsWithIt, summariseProposal, walkDocket } from "../../view/proposals.ts";
-import { bytesOf, clip, RESULT_BYTES } from "../../view/size.ts";
+import { clip, RESULT_BYTES } from "../../view/size.ts";
 import { optionalChoice, reading, whole } from "../schema.ts";
 import { defineTool } from "../tool.ts";
 

@@ -1,12 +1,12 @@
 import { excerpt } from "../../law/quote.ts";
-import type { Json } from "../../log/json.ts";
+import { bytesOf, type Json, textBytes } from "../../log/json.ts";
 import { checkEventTypes } from "../../referee/event-types.ts";
 import { refuse } from "../../referee/refusal.ts";
 import { ARBITER, STEWARD } from "../../referee/rows.ts";
 import { briefEventJson } from "../../view/events.ts";
 import { catchUp } from "../../view/inbox.ts";
 import type { Note } from "../../view/mail.ts";
-import { abridge, bytesOf, fill, RESULT_BYTES, textBytes } from "../../view/size.ts";
+import { abridge, fill, RESULT_BYTES } from "../../view/size.ts";
 import { written, writtenList } from "../../view/written.ts";
 import { didYouMeanName } from "../names.ts";
 import { optionalChoice, reading, text, whole } from "../schema.ts";

@@ -1,12 +1,13 @@
-import { nearest } from "../../law/hints.ts";
+import { didYouMean } from "../../law/hints.ts";
 import { excerpt } from "../../law/quote.ts";
+import { bytesOf } from "../../log/json.ts";
 import { refuse } from "../../referee/refusal.ts";
 import type { Identity } from "../../referee/rows.ts";
 import { briefEvent } from "../../view/events.ts";
 import { readNews } from "../../view/inbox.ts";
 import { say } from "../../view/narration.ts";
 import type { PublicView } from "../../view/public.ts";
-import { abridge, bytesOf, RESULT_BYTES } from "../../view/size.ts";
+import { abridge, RESULT_BYTES } from "../../view/size.ts";
 import { type Look, lookAround, lookBack, showEchoes } from "../../view/surroundings.ts";
 import { flag, reading, text, whole } from "../schema.ts";
 import { type Call, defineTool, type Outcome } from "../tool.ts";
@@ -72,11 +73,8 @@ export const observe = defineTool({
     const { world, caller, ticker } = call;
     const { state } = world;
     if (wanted.type !== undefined && !state.law.types.has(wanted.type)) {
-      const meant = nearest(wanted.type, state.law.types.keys());
-      return refuse(
-        "unknown_type",
-        `There is no type ${excerpt(wanted.type)}. ${meant ? `Did you mean \`${meant}\`?` : "`rules` path `types` lists them."}`,
-      );
+      const hint = didYouMean(wanted.type, state.law.types.keys()) ?? "`rules` path `types` lists them.";
+      return refuse("unknown_type", `There is no type ${excerpt(wanted.type)}. ${hint}`);
     }
     if (waits) await awaitClose(call);
     await mailDelivered(call);

@@ -1,12 +1,12 @@
 import Type from "typebox";
 import { LIMITS } from "../../law/limits.ts";
-import type { Json } from "../../log/json.ts";
+import { bytesOf, type Json } from "../../log/json.ts";
 import { feeFor, review } from "../../referee/proposals.ts";
 import { isRefusal, refuseFor } from "../../referee/refusal.ts";
 import type { Proposal } from "../../referee/rows.ts";
 import { type Played, runScenario, showLine } from "../../referee/scenario/run.ts";
 import type { State } from "../../referee/state.ts";
-import { abridge, bytesOf, clip, RESULT_BYTES } from "../../view/size.ts";
+import { abridge, clip, RESULT_BYTES } from "../../view/size.ts";
 import { anything, flag, text, writing } from "../schema.ts";
 import { defineTool, type Outcome } from "../tool.ts";
 

@@ -1,9 +1,9 @@
 import type { Law } from "../../law/law.ts";
 import { renderEntry } from "../../law/render.ts";
-import { type Json, type JsonObject, own } from "../../log/json.ts";
+import { bytesOf, type Json, type JsonObject, own } from "../../log/json.ts";
 import { isRefusal } from "../../referee/refusal.ts";
 import { documentOf, GUIDES, SUMMARIES } from "../../view/registry.ts";
-import { bytesOf, RESULT_BYTES } from "../../view/size.ts";
+import { RESULT_BYTES } from "../../view/size.ts";
 import { fitted, follow, skip } from "../paths.ts";
 import { reading, text, whole } from "../schema.ts";
 import { defineTool } from "../tool.ts";

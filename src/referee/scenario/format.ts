@@ -3,7 +3,7 @@ import Type, { type Static, type TProperties } from "typebox";
 import { Bindings } from "../../law/language/bindings.ts";
 import type { Problem } from "../../law/law.ts";
 import { LIMITS } from "../../law/limits.ts";
-import { readJson } from "../../law/patches/patches.ts";
+import { readJson } from "../../law/read-json.ts";
 import { ByName, Closed, choose, conform, Expression, Name, Part } from "../../law/shape.ts";
 import { Site } from "../../law/site.ts";
 import type { Json } from "../../log/json.ts";

@@ -2,10 +2,9 @@
 import { amend } from "../../law/amend.ts";
 import type { Law, Problem } from "../../law/law.ts";
 import { LIMITS } from "../../law/limits.ts";
-import { bytesOf } from "../../law/patches/patches.ts";
 import { AGENT } from "../../law/values.ts";
 import { blake3 } from "../../log/hash.ts";
-import type { Json, JsonObject } from "../../log/json.ts";
+import { bytesOf, type Json, type JsonObject } from "../../log/json.ts";
 import type { Write } from "../../log/record.ts";
 import { Draft } from "../draft.ts";
 import { amendRegistry } from "../enactment.ts";
