@@ -49,6 +49,7 @@ export const EVENT_TYPES = {
     "agent.affected": ["An inhabitant's body or belongings were changed by another, or by law", "by changes"],
     "trigger.ran": ["The trigger in `rule` changed something", "subject"],
     "trigger.failed": ["It failed in this tick. The first failure is given", "subject reason failures"],
+    "trigger.turned": ["Its share of the tick ran out at `next`, or, if that is null, no longer does", "next"],
     "law.emitted": ["Law sent a text", "text"],
     "law.revealed": ["Law showed a veiled field", "entity field value"],
     "entity.updated": ["An entity was brought into line with a change of law", "id"],
