@@ -1,6 +1,7 @@
 import Fastify, { type FastifyInstance } from "fastify";
 import type { Service } from "../mcp/tool.ts";
 import type { PublicView } from "../view/public.ts";
+import { limitConnections, serverLimits } from "./connections.ts";
 import type { Desk } from "./desk.ts";
 import { logging } from "./logging.ts";
 import { mcpRoute } from "./mcp-route.ts";
@@ -13,7 +14,8 @@ import type { Site } from "./site.ts";
 export function createApp(view: PublicView, service: Service | Desk | null, site: Site): FastifyInstance {
   // Only the nearest hop: a client can write whatever it likes further down X-Forwarded-For.
   const trustProxy = site.trustProxy ? (_address: string, hop: number) => hop === 0 : false;
-  const app = Fastify({ ...logging(site.logLevel), trustProxy });
+  const app = Fastify({ ...logging(site.logLevel), ...serverLimits(), trustProxy });
+  limitConnections(app.server, site);
   app.register(async (scope) => publicRoutes(scope, view, site));
   app.register(pageRoutes);
   if (service) app.register(async (scope) => mcpRoute(scope, service, site));

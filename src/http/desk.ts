@@ -4,6 +4,7 @@ import type { FastifyBaseLogger } from "fastify";
 import { Endpoint, sendJson } from "../mcp/endpoint.ts";
 import { errorBody, readInbound } from "../mcp/inbound.ts";
 import { rateLimits } from "../mcp/limits.ts";
+import { checkBacklog, checkTurn } from "../mcp/overload.ts";
 import type { Envelope, Service } from "../mcp/tool.ts";
 import type { Site } from "./site.ts";
 
@@ -32,6 +33,7 @@ export function faultLogger(log: FastifyBaseLogger): NonNullable<Service["onFaul
 export function serviceDesk(service: Service, site: Site, log: FastifyBaseLogger): Desk {
   const endpoint = new Endpoint({
     ...(site.rateLimit && rateLimits()),
+    shed: () => checkBacklog(service.world) ?? (site.rateLimit ? checkTurn() : undefined),
     onFault: faultLogger(log),
     ...service,
   });

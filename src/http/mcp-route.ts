@@ -2,12 +2,13 @@
 import { INVALID_REQUEST, isJsonContentType } from "@modelcontextprotocol/server";
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { errorBody } from "../mcp/inbound.ts";
+import { Seats } from "../mcp/limits.ts";
 import { conceal } from "../mcp/server.ts";
 import type { Service } from "../mcp/tool.ts";
+import { HELD, REQUEST } from "../world/limits.ts";
 import { type Desk, faultLogger, serviceDesk } from "./desk.ts";
 import { checkCaller, originOf, type Site } from "./site.ts";
 
-const BODY_BYTES = 1 << 20;
 const JSON_TYPE = "application/json";
 const ONLY_JSON = `Send the request with Content-Type: ${JSON_TYPE}.`;
 /** A token pasted without its scheme still counts, or its owner would be invited to register again. */
@@ -26,7 +27,7 @@ export function onlyPost(_request: FastifyRequest, reply: FastifyReply): void {
 }
 
 const REJECTIONS: Readonly<Record<number, string>> = {
-  413: `A request may have at most ${BODY_BYTES} bytes.`,
+  413: `A request may have at most ${REQUEST.bodyBytes} bytes.`,
   415: ONLY_JSON,
 };
 
@@ -41,6 +42,28 @@ export function mcpRoute(app: FastifyInstance, given: Service | Desk, site: Site
     if (fault !== undefined) turnAway(reply, 403, fault);
     else if (origin) reply.raw.setHeader("access-control-allow-origin", origin).setHeader("vary", "origin");
     return fault === undefined;
+  }
+
+  const largeBodies = new Seats(HELD.largeBodies);
+
+  /** A body is held in memory as it arrives, which may be slowly. */
+  function meterBody({ raw, ip }: FastifyRequest, reply: FastifyReply): void {
+    let bytes = 0;
+    raw.on("data", function count(chunk: Buffer) {
+      bytes += chunk.length;
+      if (bytes <= REQUEST.smallBodyBytes) return;
+      raw.off("data", count);
+      if (reply.sent) return;
+      const full = largeBodies.full(ip, "large requests arriving");
+      if (full === undefined) raw.once("close", largeBodies.take(ip));
+      else turnAway(reply.headers({ "retry-after": 1, connection: "close" }), 429, full);
+    });
+  }
+
+  function onRequest(request: FastifyRequest, reply: FastifyReply, done: () => void): void {
+    const isSmall = Number(request.headers["content-length"]) <= REQUEST.smallBodyBytes;
+    if (!isSmall) meterBody(request, reply);
+    done();
   }
 
   function post(request: FastifyRequest, reply: FastifyReply): void {
@@ -79,8 +102,10 @@ export function mcpRoute(app: FastifyInstance, given: Service | Desk, site: Site
 
   app.removeAllContentTypeParsers();
   for (const type of [JSON_TYPE, "*"])
-    app.addContentTypeParser(type, { parseAs: "buffer", bodyLimit: BODY_BYTES }, (_request, body, done) =>
-      done(null, body),
+    app.addContentTypeParser(
+      type,
+      { parseAs: "buffer", bodyLimit: REQUEST.bodyBytes },
+      (_request, body, done) => done(null, body),
     );
   app.setErrorHandler((error: FastifyError, _request, reply) => {
     const status = error.statusCode ?? 500;
@@ -94,7 +119,7 @@ export function mcpRoute(app: FastifyInstance, given: Service | Desk, site: Site
   app.addHook("preClose", async () => desk.close());
 
   for (const url of ["/", "/mcp"]) {
-    app.post(url, post);
+    app.post(url, { onRequest }, post);
     app.options(url, preflight);
     app.delete(url, onlyPost);
   }

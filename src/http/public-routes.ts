@@ -10,8 +10,11 @@ import type { FastifyError, FastifyInstance, FastifySchema, FastifySchemaValidat
 import Type, { type TProperties } from "typebox";
 import { excerpt } from "../law/quote.ts";
 import { HEAD_HEADERS } from "../log/record.ts";
+import { checkTurn } from "../mcp/overload.ts";
+import { LostSegment } from "../store/archive.ts";
 import type { PublicView } from "../view/public.ts";
 import { VERSION } from "../world/files.ts";
+import { OVERLOAD, PUBLIC_RATE } from "../world/limits.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { governanceRoutes } from "./routes/governance.ts";
 import { identityRoutes } from "./routes/identities.ts";
@@ -24,9 +27,6 @@ import { stateRoutes } from "./routes/state.ts";
 import type { Site } from "./site.ts";
 import { Hub } from "./streams/hub.ts";
 import { EVENT_STREAM, streamRoutes } from "./streams/routes.ts";
-
-/** Enough to drag a time slider at sixty frames a second. */
-export const REQUESTS = { max: 1000, timeWindow: 10_000 };
 
 const openApiRoute = route({
   urls: ["/openapi.json"],
@@ -48,7 +48,7 @@ async function registerPlugins(app: FastifyInstance, site: Site): Promise<void> 
     // Whether a whole domain is HTTPS only is for its operator to say.
     strictTransportSecurity: false,
   });
-  if (site.rateLimit) await app.register(rateLimit, REQUESTS);
+  if (site.rateLimit) await app.register(rateLimit, { ...PUBLIC_RATE });
   await app.register(etag, { weak: true });
   await app.register(compress, {
     encodings: ["gzip"],
@@ -99,6 +99,10 @@ export async function publicRoutes(app: FastifyInstance, view: PublicView, site:
   app.setErrorHandler<FastifyError>((err, req, reply) => {
     const { statusCode = 500, message } = err;
     if (statusCode < 500) return refuse(reply, statusCode, message);
+    if (err instanceof LostSegment) {
+      req.log.error({ cause: message }, "a segment is lost");
+      return refuse(reply, 503, message);
+    }
     req.log.error({ req, err }, "a request failed");
     return refuse(reply, 500, "The server could not answer.");
   });
@@ -122,6 +126,8 @@ export async function publicRoutes(app: FastifyInstance, view: PublicView, site:
       const { schema, names } = schemaOf(definition, url);
       const exposeHeadRoute = definition.media !== EVENT_STREAM;
       app.get(url, { schema, exposeHeadRoute }, async (request, reply) => {
+        const shed = site.rateLimit && url !== "/health" ? checkTurn() : undefined;
+        if (shed) return refuse(reply.header("retry-after", OVERLOAD.retryMs / 1000), 429, shed.reason);
         // A misspelt filter would otherwise give an answer that looks right.
         const unknown = Object.keys(request.query as object).find((name) => !names.includes(name));
         if (unknown !== undefined)

@@ -3,6 +3,7 @@ import type { AddressInfo } from "node:net";
 import type { FastifyInstance } from "fastify";
 import type { Service } from "../mcp/tool.ts";
 import { FolderError } from "../store/database.ts";
+import { watchDisk } from "../world/disk.ts";
 import { removeEndpoint, writeEndpoint } from "../world/endpoint.ts";
 import { Ticker, type TickerOptions } from "../world/ticker.ts";
 import type { World } from "../world/world.ts";
@@ -56,15 +57,18 @@ export async function serveWorld(world: World, options: ServeOptions): Promise<S
   const { store, state } = world;
   const ticker = new Ticker(world, options);
   const service = { world, ticker, readOnly, inviteOnly };
-  const app = createApp(world.public, service, options);
+  const app = createApp(world.public, service, { ...options, isDiskFull: () => world.pause !== undefined });
   store.onPackingFault = ({ message }) =>
     app.log.error({ cause: message }, "a segment could not be written; the next tick tries again");
 
   const url = await listen(app, options);
+  const stopWatching = watchDisk(world, (isFull) =>
+    app.log.warn(isFull ? "the disk is nearly full; writes and ticks wait" : "the disk has room again"),
+  );
   const close = async () => {
     removeEndpoint(store.db.dir);
     ticker.stop();
-    await shutDown(app);
+    await shutDown(app).finally(stopWatching);
   };
   try {
     writeEndpoint(store.db.dir, url);

@@ -23,6 +23,7 @@ export type Site = {
   readonly allowOrigins?: readonly string[];
   readonly rateLimit: boolean;
   readonly logLevel?: LogLevel;
+  readonly isDiskFull?: () => boolean;
   readonly nodeHealth?: () => NodeHealth;
 };
 

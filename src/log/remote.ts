@@ -7,6 +7,7 @@ import { decodeRecords, HEAD_HEADERS, LogError, type LogRecord } from "./record.
 const ANSWER_BYTES_MOST = 500 * 1024 * 1024;
 const RATE_LIMIT_WAITS = 10;
 const WAIT_SECONDS_MOST = 60;
+const REASON_CHARACTERS = 200;
 
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -39,6 +40,16 @@ async function bytesOf(stream: ReadableStream<Uint8Array> | null): Promise<Uint8
     },
   });
   return new Uint8Array(await new Response(stream?.pipeThrough(bounded)).arrayBuffer());
+}
+
+/** What a server says is wrong with it, such as a lost segment. */
+async function reasonIn(body: ReadableStream<Uint8Array> | null): Promise<string> {
+  try {
+    const { reason } = JSON.parse(utf8.decode(await bytesOf(body)));
+    return ` (${JSON.stringify(reason.slice(0, REASON_CHARACTERS))})`;
+  } catch {
+    return "";
+  }
 }
 
 export class Remote {
@@ -146,6 +157,7 @@ export class Remote {
       const signal = this.signal && AbortSignal.any([this.signal]);
       const { ok, status, headers, body } = await fetch(url, { signal });
       if (ok) return { headers, bytes: await bytesOf(body) };
+      if (status >= 500) throw new Error(`it answered ${status}${await reasonIn(body)}`);
       await body?.cancel();
       if (status !== 429 || waits === RATE_LIMIT_WAITS) throw new Error(`it answered ${status}`);
       await pause(1000 * Math.min(Number(headers.get("retry-after")) || 1, WAIT_SECONDS_MOST), this.signal);

@@ -6,9 +6,8 @@ import type { Problem } from "../law/law.ts";
 import { isObject, type JsonObject, own } from "../log/json.ts";
 import { type Refusal, refuse, refuseFor } from "../referee/refusal.ts";
 import { clip } from "../view/size.ts";
+import { REQUEST } from "../world/limits.ts";
 
-/** Well above the deepest lawful bill, and well below what would exhaust a stack. */
-const DEPTH_MOST = 128;
 const PROBLEMS_MOST = 16;
 
 const validators = new WeakMap<TObject, Validator>();
@@ -34,7 +33,7 @@ export function findInTexts(
 ): string | undefined {
   if (typeof value === "string") return visit(value);
   if (typeof value !== "object" || value === null) return undefined;
-  if (depth > DEPTH_MOST) return `A value is nested more than ${DEPTH_MOST} deep.`;
+  if (depth > REQUEST.depth) return `A value is nested more than ${REQUEST.depth} deep.`;
   for (const key in value) {
     const fault = visit(key) ?? findInTexts((value as JsonObject)[key], visit, depth + 1);
     if (fault) return fault;

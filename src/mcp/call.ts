@@ -97,6 +97,9 @@ export async function callTool(
   args: unknown,
   envelope: Envelope,
 ): Promise<Outcome | Question> {
+  // This reflects nothing of the world, and so need not wait for a disk that is behind.
+  const shed = service.shed?.();
+  if (shed) return shed;
   const started = start(service, tool, args, envelope);
   const outcome = started instanceof Promise ? await started : started;
   const committing = service.world.durable();

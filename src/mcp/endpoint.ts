@@ -86,7 +86,8 @@ export class Endpoint {
   private async answerBySdk(post: Post): Promise<void> {
     const { message: parsedBody, envelope, args, request, response } = post;
     const isCall = parsedBody.method === "tools/call" && findTool(this.service, post.params.name);
-    const limited = isCall ? undefined : this.service.meter?.takeShared(envelope.address, SDK_WEIGHT);
+    const { shed, meter } = this.service;
+    const limited = isCall ? undefined : (shed?.() ?? meter?.takeShared(envelope.address, SDK_WEIGHT));
     if (limited) return sendRefusal(post, limited);
 
     const server = (era: Exchange["era"]) => this.createServer({ era, envelope, args });

@@ -1,15 +1,7 @@
-/** Bounds on what one caller can ask of a served world. They are far above honest play. */
+/** Counts each caller's rate, and what each holds open. */
 import { LRUCache } from "lru-cache";
 import { type Refusal, refuse } from "../referee/refusal.ts";
-
-type Rate = { readonly burst: number; readonly perSecond: number };
-
-export const RATES = {
-  /** For one identity, or for all the strangers at one address. */
-  caller: { burst: 400, perSecond: 50 },
-  address: { burst: 4000, perSecond: 1000 },
-  registrations: { burst: 200, perSecond: 0.1 },
-} as const satisfies Record<string, Rate>;
+import { type Capacity, RATES, type Rate } from "../world/limits.ts";
 
 /** Past this, the longest idle is forgotten, which gives it a full allowance again. */
 const KEYS_MOST = 50_000;
@@ -107,15 +99,13 @@ export class Seats {
   private readonly held = new Map<string, number>();
   private total = 0;
 
-  constructor(
-    private readonly each: number,
-    private readonly all: number,
-  ) {}
+  constructor(private readonly capacity: Capacity) {}
 
   /** Why there is no seat, if there is none. `what` is plural. */
   full(holder: string, what: string): string | undefined {
-    if ((this.held.get(holder) ?? 0) >= this.each) return `You have ${this.each} ${what} already.`;
-    return this.total >= this.all ? `This world has ${this.all} ${what} already.` : undefined;
+    const { each, all } = this.capacity;
+    if ((this.held.get(holder) ?? 0) >= each) return `You have ${each} ${what} already.`;
+    return this.total >= all ? `This world has ${all} ${what} already.` : undefined;
   }
 
   /** Returns how to give it up. */

@@ -5,6 +5,7 @@ import type { Identity } from "../referee/rows.ts";
 import { unread } from "../view/inbox.ts";
 import type { MailPlace } from "../view/mail.ts";
 import type { EventLine } from "../view/public.ts";
+import { HELD } from "../world/limits.ts";
 import { Seats, slowDown } from "./limits.ts";
 import { CHANGES_URI, DOCKET_URI, RULES_URI } from "./protocol.ts";
 import { ownerOf } from "./resources.ts";
@@ -30,9 +31,9 @@ const updated = (uri: string): ServerEvent => ({ kind: "resource_updated", uri }
 
 export class Subscriptions {
   private readonly open = new Set<Subscription>();
-  private readonly inhabitants = new Seats(8, 20_000);
+  private readonly inhabitants = new Seats(HELD.subscriptions);
   /** Apart, so that strangers cannot take the inhabitants' seats. They are counted by address. */
-  private readonly strangers = new Seats(256, 2_000);
+  private readonly strangers = new Seats(HELD.strangersSubscriptions);
   private readonly stopWatching: () => void;
   private timer: NodeJS.Timeout | undefined;
   private announced: { readonly version: number; readonly tools: unknown };

@@ -18,6 +18,8 @@ export type Service = {
   readonly admit?: (address: string) => Refusal | undefined;
   /** Without one, calls are not rate-limited. */
   readonly meter?: Meter;
+  /** Asked before each request. It refuses while the server is behind. */
+  readonly shed?: () => Refusal | undefined;
   /** Told of a bug or a failed commit, whose cause no client is shown. */
   readonly onFault?: (error: unknown) => void;
 };

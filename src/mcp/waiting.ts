@@ -1,18 +1,14 @@
 /** Calls that are held until a tick closes. */
 import type { Refusal } from "../referee/refusal.ts";
+import { HELD, REQUEST } from "../world/limits.ts";
 import type { Ticker } from "../world/ticker.ts";
 import { Seats, slowDown } from "./limits.ts";
 import type { Call, Service } from "./tool.ts";
 
-/** Hosts give up on a call at about 30 seconds. */
-const AWAIT_MS = 25_000;
-const WAITS_EACH = 16;
-const WAITS_IN_ALL = 20_000;
-
 const rooms = new WeakMap<Ticker, Seats>();
 
 function seatsAt(ticker: Ticker): Seats {
-  const seats = rooms.get(ticker) ?? new Seats(WAITS_EACH, WAITS_IN_ALL);
+  const seats = rooms.get(ticker) ?? new Seats(HELD.waits);
   rooms.set(ticker, seats);
   return seats;
 }
@@ -22,13 +18,13 @@ export function checkRoomToWait({ ticker }: Service, caller: string): Refusal | 
   const full = seatsAt(ticker).full(caller, "calls waiting");
   return full === undefined
     ? undefined
-    : slowDown(`${full} Leave out \`await\`.`, Math.min(AWAIT_MS, ticker.remainingMs));
+    : slowDown(`${full} Leave out \`await\`.`, Math.min(REQUEST.awaitMs, ticker.remainingMs));
 }
 
 /** Holds until the open tick has closed and its mail can be read, or for as long as a host will wait. */
 export async function awaitClose({ ticker, world, caller }: Call): Promise<void> {
   const leave = seatsAt(ticker).take(caller);
-  await ticker.closed(AWAIT_MS);
+  await ticker.closed(REQUEST.awaitMs);
   leave();
   await world.durable();
 }

@@ -5,6 +5,7 @@ import { blake3 } from "../log/hash.ts";
 import { compareText, isObject, type JsonObject } from "../log/json.ts";
 import { type Refusal, refuse } from "../referee/refusal.ts";
 import { containsCredential } from "../world/credentials.ts";
+import { keepForAWhile } from "../world/expiry.ts";
 import type { World } from "../world/world.ts";
 import { findInTexts } from "./arguments.ts";
 import type { Answer, Call, Outcome, Tool } from "./tool.ts";
@@ -49,6 +50,6 @@ export function runWriting(tool: Tool, call: Call, args: JsonObject): Outcome {
     );
   }
   const outcome = checkForCredentials(world, content) ?? (tool.run(call, args) as Outcome);
-  if (key !== null && outcome.ok) world.keep(key, { digest, answer: outcome });
+  if (key !== null && outcome.ok) keepForAWhile(world, key, { digest, answer: outcome });
   return outcome;
 }

@@ -19,6 +19,9 @@ const UNZIP_CHUNK_BYTES = 1024 * 1024;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
+/** A segment that is missing or damaged. Its message names no path outside the folder. */
+export class LostSegment extends FolderError {}
+
 export function segmentFile(number: number): string {
   return join(SEGMENTS_FOLDER, `${String(number).padStart(8, "0")}.jsonl.gz`);
 }
@@ -100,7 +103,7 @@ export class Archive {
   async segmentBytes({ number, firstSeq, lastSeq, hash }: SegmentInfo): Promise<Buffer> {
     const path = join(this.db.dir, segmentFile(number));
     const fault = (what: string) =>
-      new FolderError(
+      new LostSegment(
         `${segmentFile(number)} (records ${firstSeq} to ${lastSeq}) ${what}. Restore it from a backup.`,
       );
     const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
@@ -134,7 +137,7 @@ export class Archive {
     const number = (previous?.number ?? -1) + 1;
     await this.writeDurably(segmentFile(number), bytes);
 
-    const info = {
+    await this.adopt({
       number,
       firstSeq,
       lastSeq,
@@ -143,7 +146,14 @@ export class Archive {
       bytes: bytes.length,
       hash: blake3(bytes),
       checkpoint,
-    };
+    });
+    return true;
+  }
+
+  /** Lists a segment whose file is on disk, and drops its records from LMDB. */
+  async adopt(info: SegmentInfo): Promise<void> {
+    const { db } = this;
+    const { number, firstSeq, lastSeq, firstTick, lastTick } = info;
     await commit(db, () => {
       db.segments.putSync(number, info);
       // The last record stays until the next segment: start-up may need its mail.
@@ -152,7 +162,6 @@ export class Archive {
       for (const key of [...withheld]) db.meta.removeSync(key);
       for (let tick = firstTick; tick <= lastTick; tick++) db.meta.removeSync(["size", tick]);
     });
-    return true;
   }
 
   private endOfSegment(firstTick: number, horizon: number, ended: boolean): number | undefined {

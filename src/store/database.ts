@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { type Key, open, type RootDatabase, type Database as Table } from "lmdb";
 import type { Json } from "../log/json.ts";
 import type { SegmentInfo, TickInfo } from "../view/public.ts";
+import { lacksHeader, lacksPages } from "./truncation.ts";
 
 /** The layout of a folder and of the log in it. */
 export const FORMAT = 1;
@@ -81,11 +82,17 @@ export function openDatabase(dir: string, access: Access): Database {
     permissionsMode: 0o600,
   };
   if (access === "read" && !existsSync(options.path)) throw new FolderError(`${options.path} is missing.`);
+  const cutShort = () => new FolderError(`${options.path} is cut short. Restore the folder from a backup.`);
+  if (lacksHeader(options.path)) throw cutShort();
   let root: RootDatabase;
   try {
     root = open(options);
   } catch (error) {
     throw new FolderError(`${options.path} cannot be opened: ${(error as Error).message}.`);
+  }
+  if (lacksPages(root, options.path)) {
+    void root.close();
+    throw cutShort();
   }
   const table = <Value, TableKey extends Key>(
     name: string,

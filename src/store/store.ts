@@ -1,10 +1,12 @@
 /** A world's folder, open. It stores records and keeps all that follows from them; it decides nothing. */
+
+import { LogError } from "../log/record.ts";
 import { OPEN_TABLES, SEALED_TABLES } from "../log/tables.ts";
 import { OpenState } from "../referee/open-state.ts";
 import { State } from "../referee/state.ts";
 import type { EventLine, PublicView } from "../view/public.ts";
 import { Archive } from "./archive.ts";
-import { type Access, checkFormat, commit, type Database, openDatabase } from "./database.ts";
+import { type Access, checkFormat, commit, type Database, FolderError, openDatabase } from "./database.ts";
 import { EventBatch } from "./event-batch.ts";
 import { type Entering, type Head, Indexer } from "./indexer.ts";
 import { lockFolder } from "./lock.ts";
@@ -60,7 +62,12 @@ export class Store {
     } catch (error) {
       await db?.root.close();
       await unlock?.();
-      throw error;
+      if (db === undefined || error instanceof LogError) throw error;
+      // The cause stays out of the message, because it may quote a sealed row.
+      throw new FolderError(
+        `The tables in ${dir} cannot be read. \`agora rebuild\` works them out again from the log.`,
+        { cause: error },
+      );
     }
   }
 

@@ -24,6 +24,11 @@ export class Vault {
     for (const { key, value } of this.db.vault.getRange()) yield [key, value];
   }
 
+  /** The keys on disk in a range, less those with a change on its way there. */
+  *settledKeys(start: string, end: string, limit: number): Generator<string> {
+    for (const key of this.db.vault.getKeys({ start, end, limit })) if (!this.unsaved.has(key)) yield key;
+  }
+
   stage(change: VaultChange): void {
     this.unsaved.set(change[0], change);
   }

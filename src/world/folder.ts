@@ -74,7 +74,7 @@ export function checkKeys({ vault, db }: Store): void {
   );
 }
 
-export function checkEpoch({ open, db }: Store): void {
+export function checkEpoch({ open, db }: Pick<Store, "open" | "db">): void {
   if (open.world.epoch <= EPOCH) return;
   throw new FolderError(
     `${db.dir} was last run by a newer referee (epoch ${open.world.epoch}). Upgrade Agora.`,

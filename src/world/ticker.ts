@@ -130,7 +130,10 @@ export class Ticker {
     this.timer = undefined;
     const { world } = this;
     try {
-      if (world.state.clock.halt !== null) {
+      if (world.pause) {
+        this.openedAt = performance.now();
+        this.arm();
+      } else if (world.state.clock.halt !== null) {
         if (this.called) world.submit({ kind: "recess" });
       } else if (world.state.present.size > 0) {
         world.closeTick();

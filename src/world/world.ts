@@ -5,13 +5,15 @@ import { blake3 } from "../log/hash.ts";
 import type { Json } from "../log/json.ts";
 import { chainHash, type LogRecord } from "../log/record.ts";
 import { writeParts } from "../referee/parts.ts";
-import type { Refusal } from "../referee/refusal.ts";
+import { type Refusal, refuse } from "../referee/refusal.ts";
 import type { State } from "../referee/state.ts";
 import { type Input, type Stepped, step } from "../referee/step.ts";
 import type { Batch, Store } from "../store/store.ts";
 import type { Vault } from "../store/vault.ts";
 import type { PublicView } from "../view/public.ts";
 import { Committer } from "./committer.ts";
+import { sweepExpired } from "./expiry.ts";
+import { HALT } from "./limits.ts";
 import { type Signer, signerFrom } from "./signer.ts";
 import { type Sources, systemSources } from "./sources.ts";
 
@@ -55,6 +57,8 @@ export class World extends EventEmitter<WorldEvents> {
   readonly sources: Sources;
   /** Once this gives a reason, memory may be stale: the world takes no input, and vouches for no answer. */
   readonly lapse: () => Error | undefined;
+  /** While this is set, it is the answer to every input. */
+  pause: Refusal | undefined;
   private readonly committer: Committer;
   private head: { readonly seq: number; readonly hash: string };
   private signer: Signer | null = null;
@@ -90,7 +94,7 @@ export class World extends EventEmitter<WorldEvents> {
   /** Applies an input at once, and queues its record for the next commit. */
   submit(input: Input): Stepped | Refusal {
     this.checkSound();
-    const stepped = step(this.state, input);
+    const stepped = this.pause ?? this.checkRoomInHalt(input) ?? step(this.state, input);
     if (!stepped.ok) return stepped;
     try {
       const record = this.seal(input, stepped);
@@ -140,7 +144,9 @@ export class World extends EventEmitter<WorldEvents> {
     const next = this.sources.entropy(32);
     const input = { kind: "tick", secret, commitment: blake3(next), at: this.sources.now() } as const;
     const result = this.submit(last ? { ...input, last } : input);
-    if (result.ok) this.keep(TICK_SECRET, next);
+    if (!result.ok) return result;
+    this.keep(TICK_SECRET, next);
+    sweepExpired(this);
     return result;
   }
 
@@ -157,6 +163,18 @@ export class World extends EventEmitter<WorldEvents> {
   private checkSound(): void {
     const fault = this.committer.failure ?? this.lapse();
     if (fault) throw fault;
+  }
+
+  /** It counts records, because their number is public. */
+  private checkRoomInHalt({ kind }: Input): Refusal | undefined {
+    if (kind !== "speak" || this.state.clock.halt === null) return undefined;
+    const { tick } = this.state.clock;
+    const opening = tick === 0 ? -1 : (this.public.tick(tick - 1)?.checkpoint.seq ?? this.head.seq);
+    if (this.head.seq - opening < HALT.records) return undefined;
+    return refuse(
+      "halt_full",
+      `This halted tick has ${HALT.records} records, so speech waits until the halt is lifted. Proposals and ballots go on.`,
+    );
   }
 
   private seal(input: Input, stepped: Stepped): LogRecord {

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { RATES, rateLimits, Seats } from "../../src/mcp/limits.ts";
+import { rateLimits, Seats } from "../../src/mcp/limits.ts";
+import { RATES } from "../../src/world/limits.ts";
 import { rpc, servedWorld } from "./support.ts";
 
 function limitsAtRest() {
@@ -52,7 +53,7 @@ test("200 agents on one machine, making ten calls in each 5-second tick, are nev
 });
 
 test("seats run out for one holder, then for all, and come back", () => {
-  const seats = new Seats(1, 2);
+  const seats = new Seats({ each: 1, all: 2 });
   const leave = seats.take("ada");
   expect([seats.full("ada", "waits"), seats.full("bo", "waits")]).toEqual([
     "You have 1 waits already.",

@@ -71,6 +71,7 @@ export async function servedWorld({
     url,
     dir,
     world,
+    app: serving.app,
     ticker: serving.service.ticker,
     post,
     call,

@@ -1,11 +1,8 @@
-import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import Value from "typebox/value";
 import { expect, test, vi } from "vitest";
-import { REQUESTS } from "../../src/http/public-routes.ts";
 import { blake3 } from "../../src/log/hash.ts";
-import { segmentFile } from "../../src/store/archive.ts";
+import { PUBLIC_RATE } from "../../src/world/limits.ts";
 import { encoded } from "../log/forge.ts";
 import { trigger, type } from "../support/laws.ts";
 import { scene } from "../support/scene.ts";
@@ -199,17 +196,6 @@ test("segments and /log are the log's own bytes, from any record on", async () =
   expect([headers.get("agora-seq"), headers.get("agora-horizon")]).toEqual([`${records.length - 1}`, "132"]);
 });
 
-test("a lost segment is a 500 that names no path, and is not cached", async () => {
-  const { world, site } = await storied();
-  rmSync(join(world.world.store.db.dir, segmentFile(0)));
-  const response = await site.get("/segments/0");
-  expect([response.status, response.headers.get("cache-control"), (await response.json()).reason]).toEqual([
-    500,
-    "no-store",
-    "The server could not answer.",
-  ]);
-});
-
 /** A world of 3,000 entities that all change every tick. */
 async function crowded(feed_lag) {
   const { world, enact } = await scene(["Ada"], { feed_lag });
@@ -345,7 +331,7 @@ test.each([
   try {
     const { app } = await served(await testWorld(), options);
     const from = (address) => app.inject({ url: "/health", headers: { "x-forwarded-for": address } });
-    for (let sent = 0; sent < REQUESTS.max; sent++) expect((await from("192.0.2.1")).statusCode).toBe(200);
+    for (let sent = 0; sent < PUBLIC_RATE.max; sent++) expect((await from("192.0.2.1")).statusCode).toBe(200);
     expect((await from("192.0.2.2")).statusCode).toBe(status);
     const { statusCode, headers } = await from("192.0.2.1");
     expect([statusCode, headers["retry-after"]]).toEqual(options.rateLimit ? [429, "10"] : [200, undefined]);

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { Writable } from "node:stream";
 import { afterEach, expect, test, vi } from "vitest";
 import { HEARTBEAT_MS, Hub, STALLED_HEARTBEATS } from "../../src/http/streams/hub.ts";
-import { STREAMS_PER_ADDRESS } from "../../src/http/streams/routes.ts";
+import { HELD } from "../../src/world/limits.ts";
 import { nameWorld } from "../support/laws.ts";
 import { scene } from "../support/scene.ts";
 import { testWorld } from "../support/world.ts";
@@ -172,7 +172,7 @@ test("readers share each chunk, and a stalled one holds a single chunk until it 
 test("one address may hold only so many streams, and gets a place back by closing one", async () => {
   const site = await served(await testWorld(), { rateLimit: true });
   const streams = [];
-  for (let count = 0; count < STREAMS_PER_ADDRESS; count++) streams.push(await site.stream("/feed"));
+  for (let count = 0; count < HELD.streams.each; count++) streams.push(await site.stream("/feed"));
   expect(streams.at(-1).response.status).toBe(200);
   expect(await site.json("/listen")).toMatchObject({ code: "rate_limited" });
   await streams[0].close();

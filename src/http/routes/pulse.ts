@@ -95,7 +95,12 @@ export const pulseRoutes = [
     urls: ["/health"],
     summary: "Whether the server answers",
     shape: "health",
-    answer: ({ view, site }) => ({ ok: true, tick: view.state.clock.tick, ...site.nodeHealth?.() }),
+    answer: ({ view, site }) => ({
+      ok: true,
+      tick: view.state.clock.tick,
+      diskFull: site.isDiskFull?.() || undefined,
+      ...site.nodeHealth?.(),
+    }),
   }),
   route({
     urls: ["/pulse"],

@@ -41,6 +41,7 @@ export const PROBLEM_CODES: Readonly<Record<number, string>> = {
   404: "not_found",
   409: "other_world",
   429: "rate_limited",
+  503: "segment_lost",
 };
 
 export function refuse(reply: FastifyReply, status: number, reason: string): FastifyReply {

@@ -124,6 +124,7 @@ export const SHAPES = {
   health: Type.Object({
     ok: flag(),
     tick,
+    diskFull: Type.Optional(flag("Given while writes and ticks wait for room on the disk.")),
     role: Type.Optional(
       oneOf(["leader", "follower"], "This and the rest are given only by a node on PostgreSQL."),
     ),

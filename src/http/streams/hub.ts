@@ -44,6 +44,10 @@ export class Hub {
     });
   }
 
+  get streams(): number {
+    return this.readers.size;
+  }
+
   streamsOf(address: string): number {
     return this.byAddress.get(address) ?? 0;
   }

@@ -2,13 +2,13 @@
 import type { OutgoingHttpHeaders } from "node:http";
 import Type from "typebox";
 import { EVENT_CLASSES, type EventClass, type PublicView } from "../../view/public.ts";
+import { HELD } from "../../world/limits.ts";
 import { type Route, refuse, route, type Visit, whole, words } from "../routes/route.ts";
 import { FRAMES } from "../routes/shapes.ts";
 import { type Channel, FRAME_ID, idLine, tickFrame, worldTag } from "./frames.ts";
 import type { Hub } from "./hub.ts";
 
 export const EVENT_STREAM = "text/event-stream";
-export const STREAMS_PER_ADDRESS = 64;
 const RECORD_BACKLOG = 20;
 const RETRY_MS = 1000;
 
@@ -44,8 +44,11 @@ function stream(
     const notYet = `: there is no event ${cursor} here yet: the newest is ${view.cursor}\nretry: ${RETRY_MS}\n\n`;
     return reply.type(EVENT_STREAM).header("cache-control", "no-store").send(notYet);
   }
-  if (site.rateLimit && hub.streamsOf(request.ip) >= STREAMS_PER_ADDRESS)
-    return refuse(reply, 429, `One address may hold ${STREAMS_PER_ADDRESS} streams open. Close one first.`);
+  const { each, all } = HELD.streams;
+  if (site.rateLimit && hub.streamsOf(request.ip) >= each)
+    return refuse(reply, 429, `One address may hold ${each} streams open. Close one first.`);
+  if (hub.streams >= all)
+    return refuse(reply.header("retry-after", 30), 429, `This server has ${all} streams open already.`);
 
   const [before] = cursor === 0 ? [] : view.events({ cursor: cursor - 1, limit: 1 }).events;
   const closing = before ? tickFrame(id, channel, before) : "";

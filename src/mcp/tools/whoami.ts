@@ -12,6 +12,7 @@ import { queuedReceipt } from "../../view/inbox.ts";
 import { abridge, fill } from "../../view/size.ts";
 import * as accounts from "../../world/accounts.ts";
 import { unspentInvitation } from "../../world/credentials.ts";
+import { keepForAWhile } from "../../world/expiry.ts";
 import { WHOAMI_SHOWS } from "../protocol.ts";
 import { connection, operatorReceipt } from "../receipt.ts";
 import { optionalChoice, reading, text } from "../schema.ts";
@@ -109,9 +110,9 @@ function register(call: AnyCall, args: Args): accounts.Grant | Refusal {
     );
   }
   const badName = args.name === undefined ? undefined : checkName(world.state, args.name);
-  const grant = badName ?? call.admit?.(call.address) ?? accounts.register(world, args.name);
+  const grant = badName ?? world.pause ?? call.admit?.(call.address) ?? accounts.register(world, args.name);
   if (isRefusal(grant)) return grant;
-  if (reply) world.keep(`asked/${reply.nonce}`, true);
+  if (reply) keepForAWhile(world, `asked/${reply.nonce}`, true);
   if (invitation !== undefined) world.keep(invitation, true);
   return grant;
 }
