@@ -46,6 +46,8 @@ export class Store {
     this.vault = new Vault(db);
     this.indexer = new Indexer(db, this);
     this.head = this.indexer.head;
+    if (this.head.seq === -1 && [...db.records.getKeys({ limit: 1 })].length > 0)
+      throw new Error("the log has no head");
     for (const write of this.indexer.currentRows(OPEN_TABLES)) this.open.write(write);
     this.mailbox.settle(this.head.openTick + 1);
     this.public = publicHandle(this);
