@@ -119,6 +119,10 @@ export function openDatabase(dir: string, access: Access): Database {
 /** Runs `work` in one transaction, whose reads see its writes, and resolves when that is on disk. */
 export async function commit({ root }: Database, work: () => void): Promise<void> {
   // Only a child transaction is abandoned if `work` throws.
-  await root.childTransaction(work);
+  await root.childTransaction(work).catch(async (error) => {
+    // LMDB gives the cause in a second promise, which would end the process if it went unhandled.
+    await error.commitError;
+    throw error;
+  });
   await root.flushed;
 }
