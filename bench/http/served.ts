@@ -3,7 +3,7 @@ import type { Vec } from "../../dist/law/values.js";
 import type { Bench } from "../row.ts";
 import type { BuiltWorld, Resident, WorldSpec } from "../worlds.ts";
 import { bodyOf, drive } from "./load.ts";
-import { ERAS, type Era, toolCall } from "./requests.ts";
+import { ERAS, type Era, get, toolCall } from "./requests.ts";
 import { type Server, startServer } from "./server.ts";
 
 export type Served = Server &
@@ -33,7 +33,7 @@ const FLAGS = [
 
 const answerIn = (reply: Buffer) => JSON.parse(bodyOf(reply)).result.structuredContent;
 
-async function serve(world: BuiltWorld): Promise<Served> {
+async function serve(world: BuiltWorld, warmUpMs: number): Promise<Served> {
   const server = await startServer(AGORA, ["serve", world.dir, ...FLAGS]);
   const { residents } = world;
   const positions: Vec[] = [];
@@ -48,17 +48,21 @@ async function serve(world: BuiltWorld): Promise<Served> {
     await drive(server, { ...everyone, request: (n) => request(n, "whoami", {}), read });
   };
   await attend();
+  // U is taken from a server that has long been compiled, so this one's common paths are too.
+  const common = (n: number) => (n % 2 ? request(n, "whoami", {}) : get("/health"));
+  await drive(server, { request: common, expect: '"ok":true', ms: warmUpMs });
   return {
     ...server,
     ...world,
     positions,
     resident,
     request,
-    call: (n, tool, args) =>
-      new Promise((resolve, reject) => {
-        const once = { ...everyone, most: 1, connections: 1, request: () => request(n, tool, args) };
-        drive(server, { ...once, read: (reply) => resolve(answerIn(reply)) }).catch(reject);
-      }),
+    async call(n, tool, args) {
+      const replies: Buffer[] = [];
+      const one = { ...everyone, most: 1, connections: 1, request: () => request(n, tool, args) };
+      await drive(server, { ...one, read: (reply) => replies.push(reply) });
+      return answerIn(replies[0] as Buffer);
+    },
     async nextTick() {
       await drive(server, { ...everyone, request: (n) => request(n, "act", { done: true }) });
       await attend();
@@ -75,7 +79,7 @@ export async function withServer(
   let starting: Promise<Served> | undefined;
   try {
     await use(() => {
-      starting ??= bench.copy(spec).then(serve);
+      starting ??= bench.copy(spec).then((world) => serve(world, bench.quick ? 200 : 1000));
       return starting;
     });
   } finally {
