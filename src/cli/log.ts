@@ -26,7 +26,7 @@ type Flags = Omit<Filter, "types"> & {
 /** The store shows the world as it was on opening. This sees what the writer has committed since, too. */
 function liveView({ db, open }: Store, { actor, entity, ...filter }: Filter) {
   const newest = () => (db.meta.get("head") as Head).cursor;
-  const [actorId, entityId] = [actor, entity].map((given) => given && (open.identity(given)?.id ?? given));
+  const [actorId, entityId] = [open.idFor(actor), open.idFor(entity)];
   const events = (query: EventQuery) =>
     queryEvents(db, newest(), open.law.space, { ...query, ...filter, actor: actorId, entity: entityId });
   return { newest, events };

@@ -45,7 +45,7 @@ const TYPES = new pg.TypeOverrides();
 TYPES.setTypeParser(pg.types.builtins.INT8, Number);
 
 /** The URL without its user, password and settings. No message may quote any more of it. */
-export function describeUrl(text: string): string {
+function describeUrl(text: string): string {
   const url = URL.parse(text);
   // An unescaped / ? or # in a password would have a part of it taken for the host or the database.
   if (url && /^postgres(ql)?:$/.test(url.protocol) && !(url.pathname + url.search + url.hash).includes("@"))

@@ -2,7 +2,7 @@
 import { didYouMean } from "../law/hints.ts";
 import type { Problem } from "../law/law.ts";
 import { LIMITS } from "../law/limits.ts";
-import { excerpt } from "../law/quote.ts";
+import { excerpt, quote } from "../law/quote.ts";
 import type { JsonObject } from "../log/json.ts";
 import { fitArgs } from "./args.ts";
 import type { Draft } from "./draft.ts";
@@ -48,7 +48,7 @@ export function enqueue(draft: Draft, actor: string, intents: readonly Order[]):
   if (halt !== null) {
     return refuse(
       "halted",
-      `The Steward has halted the world: ${JSON.stringify(halt)}. You may still read, speak, propose and vote.`,
+      `The Steward has halted the world: ${quote(halt)}. You may still read, speak, propose and vote.`,
     );
   }
   const turn = turnOf(state, actor);

@@ -94,6 +94,11 @@ export class OpenState {
     return identities.get(idOrName) ?? identities.get(this.names.get(idOrName.trim().toLowerCase()) ?? "");
   }
 
+  /** A filter takes an inhabitant's name for its id. Anything else stays as it was given. */
+  idFor(given: string | undefined): string | undefined {
+    return given && (this.identity(given)?.id ?? given);
+  }
+
   proposal(id: number): Proposal | undefined {
     return this.tables.proposals.get(String(id));
   }

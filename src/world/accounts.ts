@@ -1,6 +1,6 @@
 /** Who holds which credentials. Each change commits with the public record that says it happened. */
 
-import { excerpt } from "../law/quote.ts";
+import { excerpt, quote } from "../law/quote.ts";
 import { AGENT } from "../law/values.ts";
 import { checkName } from "../referee/identity.ts";
 import { isRefusal, type Refusal, refuse } from "../referee/refusal.ts";
@@ -121,7 +121,7 @@ export function revokeSession(world: World, root: string, label: string): Grant 
   const account = accountOf(world, identity);
   const session = account.sessions.find((other) => other.label === label);
   if (session === undefined) {
-    const labels = account.sessions.map((other) => JSON.stringify(other.label)).join(", ") || "none";
+    const labels = account.sessions.map((other) => quote(other.label)).join(", ") || "none";
     return refuse("unknown_label", `You have no session labelled ${excerpt(label)}. Yours: ${labels}.`);
   }
   const logged = world.submit({ kind: "credential", identity, event: "session_revoked" });

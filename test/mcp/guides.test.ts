@@ -130,7 +130,7 @@ test("the reference lists exactly the arguments that each tool takes, and shows 
   const reference = readDoc("tools.md");
   const elsewhere = ["sessionToken", "idempotencyKey", "expectedVersion", "delta"];
   for (const { name, inputSchema } of await served.listTools()) {
-    const table = new RegExp(`\\n## ${name}\\n[^]*?\\| Argument \\|.*\\n((?:\\|.*\\n)+)`).exec(reference)[1];
+    const table = new RegExp(`\\n## ${name}\\n[^]*?\\| Argument +\\|.*\\n((?:\\|.*\\n)+)`).exec(reference)[1];
     const listed = table.split("\n").flatMap((row) => row.split("|")[1]?.match(/\w+/g) ?? []);
     const taken = Object.keys(inputSchema.properties).filter(
       (key) => !elsewhere.includes(key) && `${name}.${key}` !== "act.text",

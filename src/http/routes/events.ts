@@ -41,15 +41,14 @@ function eventsRoute(urls: readonly string[], summary: string, eventClass?: Even
       if (types && types.length > TYPES_MOST) return refuse(reply, 400, `types takes at most ${TYPES_MOST}.`);
       const misspelt = checkEventTypes(types);
       if (misspelt) return refuse(reply, 400, misspelt);
-      const idOf = (given: string | undefined) => given && (view.state.identity(given)?.id ?? given);
       const { events, next, more } = view.events({
         ...eventQuery(input),
         class: eventClass ?? input.class,
         record: input.record,
         types,
         proposal,
-        actor: idOf(input.actor),
-        entity: idOf(input.entity),
+        actor: view.state.idFor(input.actor),
+        entity: view.state.idFor(input.entity),
         region: place && {
           cell: { x: Number(place[1]), y: Number(place[2]), z: Number(place[3]) },
           within: Number(place[4] ?? 0),

@@ -36,7 +36,7 @@ export function route<Input extends TProperties, Shape extends ShapeName = never
   return definition as unknown as Route;
 }
 
-export const PROBLEM_CODES: Readonly<Record<number, string>> = {
+const PROBLEM_CODES: Readonly<Record<number, string>> = {
   400: "bad_query",
   404: "not_found",
   409: "other_world",

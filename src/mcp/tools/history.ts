@@ -49,8 +49,7 @@ export const history = defineTool({
   async run(call, { scope, cursor, limit, order, proposal, ...filters }) {
     const { world, caller } = call;
     const { state } = world.public;
-    const idOf = (given: string | undefined) => given && (state.identity(given)?.id ?? given);
-    const [actor, entity] = [idOf(filters.actor), idOf(filters.entity)];
+    const [actor, entity] = [state.idFor(filters.actor), state.idFor(filters.entity)];
     const isKnown = actor === undefined || actor === ARBITER || actor === STEWARD || state.identity(actor);
     const hint = isKnown ? undefined : `Nobody is called ${excerpt(actor)}.${didYouMeanName(state, actor)}`;
     const types = filters.type?.split(",").map((type) => type.trim());
