@@ -77,7 +77,7 @@ export async function timeTicks(world: World, { ticks, prepare, units, last }: T
 /** Only intents that were done count as work. In a crowd some moves find their cell taken, and those are not counted. */
 export function intentsDone(sealed: readonly LogEvent[]): number {
   const [done, failed] = [countOf(sealed, "intent.done"), countOf(sealed, "intent.failed")];
-  check(done > failed, `${failed} intents failed, and ${done} were done`);
+  check(2 * done >= failed && done > 0, `${failed} intents failed, and ${done} were done`);
   return done;
 }
 

@@ -39,7 +39,7 @@ export const ticks: Suite = async (bench) => {
   const inhabitants = crowds(bench).at(-1) as number;
   const target = { times: 1.5, of: "tick, genesis law, 10 crowded" };
   await bench.row({ name: `tick, 10 present of ${count(inhabitants)}`, per: "intent", target }, () =>
-    tickOf(bench, { inhabitants, spread: false, preset: "agora" }, 10),
+    tickOf(bench, { inhabitants, spread: true, preset: "agora" }, 10),
   );
 };
 

@@ -31,9 +31,17 @@ function fromHex(hex: string): Uint8Array<ArrayBuffer> {
   return Uint8Array.from(hex.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
 }
 
+function importKey(hex: string) {
+  return { hex, key: crypto.subtle.importKey("raw", fromHex(hex), "Ed25519", false, ["verify"]) };
+}
+
+/** One key signs every tick of a log. */
+let imported: ReturnType<typeof importKey> | undefined;
+
 export async function isSignedBy(publicKey: string, checkpoint: Checkpoint): Promise<boolean> {
   if (!/^[0-9a-f]{64}$/.test(publicKey)) return false;
-  const key = await crypto.subtle.importKey("raw", fromHex(publicKey), "Ed25519", false, ["verify"]);
+  if (imported?.hex !== publicKey) imported = importKey(publicKey);
+  const key = await imported.key;
   const message = new TextEncoder().encode(checkpointMessage(checkpoint));
   return crypto.subtle.verify("Ed25519", key, fromHex(checkpoint.signature), message);
 }

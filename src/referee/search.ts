@@ -49,8 +49,11 @@ function* outward(state: State, type: string, cell: Vec, within: number, charge:
     const found: Found[] = [];
     state.entities.near(type, cell, reach, found, charge.places);
     charge.rows(found.length);
-    const ring = found.filter(({ distance }) => distance > done).sort(nearestFirst);
-    for (const { entity } of ring) yield entity.id;
+    const ring = found.filter(({ distance }) => distance > done);
+    if (ring.length === 0) continue;
+    // Most searches want only the nearest, which takes no sorting.
+    yield ring.reduce((best, other) => (nearestFirst(other, best) < 0 ? other : best)).entity.id;
+    for (const { entity } of ring.sort(nearestFirst).slice(1)) yield entity.id;
   }
 }
 

@@ -32,14 +32,14 @@ function onlookers(state: State, cell: Vec, most: number, excluded: readonly str
   for (let reach = Math.min(2, furthest); ; reach = Math.min(reach * 2, furthest)) {
     const found: Found[] = [];
     state.entities.near(AGENT, cell, reach, found);
-    const fit = found.filter(({ entity: { id, position } }) => {
-      const { lastPresent, tenure } = state.identity(id) as Identity;
-      if (lastPresent !== clock.tick || tenure < law.params.witness_tenure_min) return false;
-      return !excluded.includes(id) && reaches(law.space, earshot, position as Vec);
-    });
-    if (fit.length < most && found.length < CROWD && reach < furthest) continue;
-    const chosen = fit.sort(nearestFirst).slice(0, most);
-    return chosen.map(({ entity }) => state.identity(entity.id) as Identity);
+    const fit: Identity[] = [];
+    for (const { entity } of found.sort(nearestFirst)) {
+      const onlooker = state.identity(entity.id) as Identity;
+      if (onlooker.lastPresent !== clock.tick || onlooker.tenure < law.params.witness_tenure_min) continue;
+      if (excluded.includes(entity.id) || !reaches(law.space, earshot, entity.position as Vec)) continue;
+      if (fit.push(onlooker) === most) return fit;
+    }
+    if (found.length >= CROWD || reach >= furthest) return fit;
   }
 }
 
