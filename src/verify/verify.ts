@@ -9,9 +9,9 @@ import { OpenState } from "../referee/open-state.ts";
 import { EPOCH } from "../referee/origin.ts";
 import { Archive } from "../store/archive.ts";
 import { checkFormat, openDatabase } from "../store/database.ts";
-import type { Head } from "../store/indexer.ts";
 import { documentOf } from "../view/registry.ts";
 import { byArrival, listIdentity } from "../view/snapshot.ts";
+import { lastSeqKnown } from "../world/rebuild.ts";
 import { Auditor } from "./auditor.ts";
 
 export type VerifyOptions = Omit<Checks, "onUnsealed"> & { readonly foldOnly?: boolean };
@@ -43,12 +43,7 @@ export async function verifyFolder(dir: string, options: VerifyOptions = {}): Pr
   try {
     return await reported(options, async (checks) => {
       const chain = new Chain();
-      await foldRuns(
-        chain,
-        new Archive(db).runsFrom(0),
-        (db.meta.get("head") as Head | undefined)?.seq ?? 0,
-        checks,
-      );
+      await foldRuns(chain, new Archive(db).runsFrom(0), lastSeqKnown(db), checks);
       chain.checkNoneWithheld();
       return attest(chain, null);
     });

@@ -29,7 +29,7 @@ export type Rebuilt = {
 const VAULT_ENTRIES_AT_ONCE = 50_000;
 
 /** The head is derived too, so it may be unreadable. If not, it shows a log that has lost its end. */
-function lastSeqKnown({ meta }: Database): number {
+export function lastSeqKnown({ meta }: Database): number {
   try {
     return (meta.get("head") as Head).seq;
   } catch {

@@ -40,3 +40,14 @@ test("--tick-ms sets the wall clock, and leaves the law as it is", async () => {
   await world.arrive("Ada");
   expect([after(1), after(1), world.state.law.params.tick_seconds]).toEqual([0, 1, 60]);
 });
+
+test("a jump in the wall clock, either way, neither hurries a tick nor delays it", async () => {
+  vi.useRealTimers().useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance", "Date"] });
+  const { world, after } = await running();
+  const ada = await world.arrive("Ada");
+  for (const [tick, days] of [365, -730].entries()) {
+    vi.setSystemTime(Date.now() + days * 86_400_000);
+    await ada.whoami();
+    expect([after(59), after(1)]).toEqual([tick, tick + 1]);
+  }
+});
