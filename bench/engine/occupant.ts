@@ -5,6 +5,12 @@ import { check } from "./play.ts";
 
 export type Usage = { readonly heapBytes: number; readonly peakBytes: number };
 
+// Linux begins a child's `maxRSS` at its parent's size, so the peak is sampled instead.
+let peakBytes = 0;
+setInterval(() => {
+  peakBytes = Math.max(peakBytes, process.memoryUsage.rss());
+}, 2).unref();
+
 const world = await openWorld(process.argv[2] as string);
 const residents = [...world.state.tables.identities.keys()].map((id) => ({
   id,
@@ -19,9 +25,6 @@ for (let at = 0; at < residents.length; at += 100) {
 await closeTick(world);
 await world.store.packed();
 globalThis.gc?.();
-const usage: Usage = {
-  heapBytes: process.memoryUsage().heapUsed,
-  peakBytes: 1024 * process.resourceUsage().maxRSS,
-};
+const usage: Usage = { heapBytes: process.memoryUsage().heapUsed, peakBytes };
 await world.close();
 console.log(JSON.stringify(usage));
