@@ -1,6 +1,6 @@
 /** A server in a process of its own. */
 import { fork } from "node:child_process";
-import { once } from "node:events";
+import { on, once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 
@@ -21,6 +21,7 @@ export async function startServer(script: URL, args: readonly string[]): Promise
     stdio: ["ignore", "pipe", "inherit", "ipc"],
   });
   const exited = once(child, "exit");
+  const answers = on(child, "message");
   const ended = async () => {
     await exited;
     throw new Error(`${script} has ended.`);
@@ -30,7 +31,7 @@ export async function startServer(script: URL, args: readonly string[]): Promise
     port: Number(new URL(JSON.parse(line).listening).port),
     async usage() {
       child.send("usage");
-      return (await Promise.race([once(child, "message"), ended()]))[0];
+      return (await Promise.race([answers.next(), ended()])).value[0];
     },
     async stop() {
       if (child.connected) child.disconnect();
