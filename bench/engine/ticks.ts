@@ -99,7 +99,7 @@ export const burdens: Suite = async (bench) => {
           prepare() {},
           units(sealed) {
             check(countOf(sealed, "trigger.failed") === 0, "a trigger failed");
-            check(countOf(sealed, "trigger.ran") > 3 * inhabitants, "few creatures moved");
+            check(countOf(sealed, "trigger.ran") >= 4 * inhabitants, "some creatures did not hunt");
             return world.state.entities.ofType("gnat").size;
           },
         }),
