@@ -1,5 +1,6 @@
 /** The one way into the ten tools, whatever the transport. */
 import type { JsonObject } from "../log/json.ts";
+import { UNNAMED } from "../referee/identity.ts";
 import { isRefusal, type Refusal, refuse } from "../referee/refusal.ts";
 import { STEWARD } from "../referee/rows.ts";
 import { attend, authenticate } from "../world/accounts.ts";
@@ -44,9 +45,7 @@ function checkAudience({ world }: Service, tool: Tool, caller: string | null): R
       ? undefined
       : refuse("no_body", `The Steward has no body, weight or currency, and cannot ${tool.name}.`);
   }
-  return world.state.identity(caller)?.name
-    ? undefined
-    : refuse("unnamed", "You have no name yet, and so no body. Call whoami with `name`.");
+  return world.state.identity(caller)?.name ? undefined : UNNAMED;
 }
 
 /** What a call takes from a rate limit. Checking law is free to the caller, and costly to the world. */

@@ -29,6 +29,8 @@ export type CredentialInput = {
 
 const RULE = "constitution.identity";
 
+export const UNNAMED = refuse("unnamed", "You have no name yet, and so no body. Call whoami with `name`.");
+
 export function register(draft: Draft, { id }: RegisterInput): Refusal | undefined {
   const { tables, clock } = draft.state;
   if (tables.identities.has(id)) return refuse("id_taken", "That id is taken. Try again.");

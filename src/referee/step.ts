@@ -68,7 +68,7 @@ function checkStanding(state: State, input: Input): Refusal | undefined {
   const caller = state.tables.identities.get(id);
   if (caller === undefined) return refuse("unknown_identity", "There is no such identity.");
   if (caller.name !== null || NEEDS_NO_NAME.has(input.kind)) return undefined;
-  return refuse("unnamed", "You have no name yet, and so no body. Call whoami with `name`.");
+  return identity.UNNAMED;
 }
 
 function run(draft: Draft, input: Input): Stepped | Refusal {

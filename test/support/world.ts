@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { createWorld } from "../../src/library/index.ts";
+import { TOOL_NAMES } from "../../src/library/tools.ts";
 
 /** A folder that is removed when the test ends. */
 export function scratchFolder() {
@@ -18,24 +19,11 @@ export function accepted(outcome) {
   return outcome;
 }
 
-const TOOLS = [
-  "whoami",
-  "rules",
-  "docket",
-  "history",
-  "observe",
-  "act",
-  "inspect",
-  "propose",
-  "vote",
-  "speak",
-];
-
 /** An inhabitant whose methods are the ten tools: `ada.act({ verb: "wait" })`. */
 export async function arrive(call, name) {
   const grant = accepted(await call("whoami", { intent: "register", name }));
   const { identityId: id, sessionToken } = grant;
-  const tools = TOOLS.map((tool) => [tool, (args = {}) => call(tool, { ...args, sessionToken })]);
+  const tools = TOOL_NAMES.map((tool) => [tool, (args = {}) => call(tool, { ...args, sessionToken })]);
   return { id, name, grant, sessionToken, ...Object.fromEntries(tools) };
 }
 
