@@ -4,6 +4,7 @@ import { type Address, listen, shutDown } from "../http/serve.ts";
 import type { Site } from "../http/site.ts";
 import { Remote } from "../log/remote.ts";
 import { Mirror } from "../verify/mirror.ts";
+import { isNearlyFull, watchDisk } from "../world/disk.ts";
 import { removeEndpoint, writeEndpoint } from "../world/endpoint.ts";
 import * as shared from "./options.ts";
 import { complain, examples, report, withProgress } from "./output.ts";
@@ -18,7 +19,7 @@ function worldUrl(text: string): string {
 
 async function serve(mirror: Mirror, source: string, flags: Flags): Promise<void> {
   const { public: view, db } = mirror.store;
-  const app = createApp(view, null, flags);
+  const app = createApp(view, null, { ...flags, isDiskFull: () => isNearlyFull(db.dir) });
   try {
     const listening = await listen(app, flags);
     writeEndpoint(db.dir, listening, null);
@@ -42,6 +43,7 @@ async function serve(mirror: Mirror, source: string, flags: Flags): Promise<void
 async function run(source: string, dir: string, flags: Flags): Promise<void> {
   const stop = new AbortController();
   interrupted().then(() => stop.abort());
+  const stopWatching = watchDisk(dir, (_isFull, news) => complain(`In ${dir}, ${news}.`));
   let mirror: Mirror | undefined;
   try {
     const opened = await Mirror.open(dir, new Remote(source, stop.signal));
@@ -52,6 +54,7 @@ async function run(source: string, dir: string, flags: Flags): Promise<void> {
   } catch (error) {
     if (error !== stop.signal.reason) throw error;
   } finally {
+    stopWatching();
     await mirror?.store.close();
   }
 }

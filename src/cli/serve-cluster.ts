@@ -1,7 +1,7 @@
 /** `agora serve --postgres`. It is loaded only then, and the driver with it. */
 import { joinCluster } from "../cluster/join.ts";
 import { ClusterNode, type NodeOptions } from "../cluster/node.ts";
-import type { PublicView } from "../view/public.ts";
+import type { Store } from "../store/store.ts";
 import { withProgress } from "./output.ts";
 import { interrupted } from "./signals.ts";
 
@@ -12,7 +12,7 @@ const EVERY_ADDRESS = /^(0\.0\.0\.0|[0:]+)$/;
 export async function serveNode(
   dir: string,
   flags: Flags,
-  announce: (url: string, state: PublicView["state"]) => void,
+  announce: (url: string, store: Store) => void,
 ): Promise<void> {
   const { postgres, genesis, host, advertiseUrl } = flags;
   // A guess would send inhabitants' tokens to whatever listens at the wrong address.
@@ -25,7 +25,7 @@ export async function serveNode(
   );
   const { store, journal } = replica;
   try {
-    await new ClusterNode(replica, flags).serve(interrupted(), (url) => announce(url, store.open));
+    await new ClusterNode(replica, flags).serve(interrupted(), (url) => announce(url, store));
   } finally {
     journal.db.close();
     await store.close();

@@ -1,7 +1,8 @@
 import { Command } from "commander";
 import { type ServeOptions, serveWorld } from "../http/serve.ts";
-import type { PublicView } from "../view/public.ts";
+import type { Store } from "../store/store.ts";
 import { openWorld } from "../world/folder.ts";
+import { isInviteOnly } from "../world/invitations.ts";
 import * as shared from "./options.ts";
 import { listOf, option, webOrigin, wholeNumber } from "./options.ts";
 import { complain, examples, report } from "./output.ts";
@@ -9,14 +10,15 @@ import { interrupted } from "./signals.ts";
 
 type Flags = ServeOptions & { genesis?: string; allowOrigin?: string[]; postgres?: string; json?: boolean };
 
-function announce(dir: string, listening: string, { world, clock }: PublicView["state"], flags: Flags): void {
+function announce(dir: string, listening: string, { open, vault }: Store, flags: Flags): void {
+  const { world, clock } = open;
   const url = flags.publicUrl ?? listening;
   const mcpJson = { mcpServers: { agora: { type: "http", url: `${url}/mcp` } } };
   const notes = [
     clock.ended && "This world has ended. It can only be read.",
     clock.halt !== null && "The Steward has halted it. `agora steward lift` lets it go on.",
     flags.readOnly && "It is read-only: nothing is written, and no tick closes.",
-    flags.inviteOnly && `Newcomers need an invitation from: agora invite ${dir}`,
+    (flags.inviteOnly ?? isInviteOnly(vault)) && `Newcomers need an invitation from: agora invite ${dir}`,
   ];
   report(
     flags.json,
@@ -40,17 +42,17 @@ async function serve(dir: string, flags: Flags): Promise<void> {
     throw new Error("A database is not a folder. Give its URL as --postgres <url>.");
   if (postgres !== undefined) {
     const { serveNode } = await import("./serve-cluster.ts");
-    return serveNode(dir, { ...options, postgres }, (url, state) => announce(dir, url, state, flags));
+    return serveNode(dir, { ...options, postgres }, (url, store) => announce(dir, url, store, flags));
   }
   const stop = interrupted();
-  const world = await openWorld(dir, { genesis, readOnly, create: true });
+  const world = await openWorld(dir, { genesis, readOnly, create: true, toServe: true });
   world.on("failed", (error) => {
     complain(`A commit failed, so the world has stopped: ${error.message}`);
     process.exit(1);
   });
   try {
     const serving = await serveWorld(world, options);
-    announce(dir, serving.url, world.state, flags);
+    announce(dir, serving.url, world.store, flags);
     serving.app.log.info({ signal: await stop }, "stopping");
     await serving.close();
   } finally {
@@ -76,7 +78,10 @@ export const serveCommand = new Command("serve")
   )
   .addOption(option("--lockstep", "also close a tick once everyone has sent act with done: true"))
   .addOption(option("--read-only", "offer no writing tool, write nothing and close no tick"))
-  .addOption(option("--invite-only", "register only those who bring a token from `agora invite`"))
+  .addOption(
+    option("--invite-only", "from now on, register only those who bring a token from `agora invite`"),
+  )
+  .addOption(option("--no-invite-only", "from now on, let anybody register again"))
   .addOption(shared.postgresOption().conflicts("readOnly"))
   .addOption(
     option("--advertise-url <url>", "where other nodes reach this one (default: where it listens)").argParser(

@@ -2,13 +2,14 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { checkGenesis, openWorld, type Progress } from "../world/folder.ts";
+import { checkVault } from "../world/keys.ts";
 import { removeTemporary, temporaryFolder } from "../world/staging.ts";
 import { holdsKeys } from "../world/world.ts";
 import { Connection, DatabaseFault } from "./connection.ts";
 import { Journal } from "./journal.ts";
 import { migrate } from "./migrations.ts";
 import { fillJournal, withJournal } from "./move.ts";
-import { checkNotMoved, openNodeFolder, Replica } from "./replica.ts";
+import { checkNotMoved, NoRoom, openNodeFolder, Replica } from "./replica.ts";
 
 export type JoinOptions = { readonly genesis?: string; readonly progress?: Progress };
 
@@ -32,15 +33,17 @@ async function fill(replica: Replica, { genesis, progress }: JoinOptions): Promi
   await replica.fetchStewardToken();
 }
 
-/** A folder that has served before starts even while the database is down, for the sake of public reads. */
+/** A folder that has served before starts even while the database is down or its disk is full, for the sake of public reads. */
 export async function joinCluster(dir: string, url: string, options: JoinOptions): Promise<Replica> {
   const journal = new Journal(new Connection({ url, name: `agora ${randomUUID()}` }));
   const store = await openNodeFolder(dir);
   try {
     const hasServed = holdsKeys(store.vault);
     await withJournal(url, (patient) => fill(new Replica(store, patient), options)).catch((error) => {
-      if (!(hasServed && error instanceof DatabaseFault && error.isPassing)) throw error;
+      const isPassing = error instanceof NoRoom || (error instanceof DatabaseFault && error.isPassing);
+      if (!(hasServed && isPassing)) throw error;
     });
+    checkVault(store);
     if (options.genesis !== undefined) await checkGenesis(store, options.genesis);
     return new Replica(store, journal);
   } catch (error) {

@@ -3,6 +3,7 @@ import type { QueryConfig } from "pg";
 import type { Position } from "../world/custody.ts";
 import { type Connection, DatabaseFault } from "./connection.ts";
 import type { Entry } from "./entry.ts";
+import type { Policy } from "./policy.ts";
 
 /** On the database's clock. */
 export const LEASE_MS = 5000;
@@ -66,6 +67,10 @@ const STATEMENTS = {
   evict: `
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity, agora.cluster
     WHERE application_name = holder AND backend_xid IS NOT NULL AND wait_event = 'ClientRead'`,
+  adopt: `
+    UPDATE agora.cluster SET policy = $1
+    WHERE policy = $1 OR expires_at <= clock_timestamp() RETURNING term`,
+  policy: "SELECT policy FROM agora.cluster",
   steward: "SELECT steward_token AS token FROM agora.cluster",
 };
 
@@ -107,6 +112,15 @@ export class Journal {
 
   async release(): Promise<void> {
     await this.write(statement("release", this.db.session.name));
+  }
+
+  /** False if a node leads under another. So a policy holds for a whole term. */
+  async adopt(policy: Policy): Promise<boolean> {
+    return (await this.write(statement("adopt", JSON.stringify(policy)))).length > 0;
+  }
+
+  async policy(): Promise<Policy> {
+    return (await this.db.query<{ policy: Policy }>(statement("policy")))[0]?.policy as Policy;
   }
 
   async stewardToken(): Promise<string | null> {

@@ -6,6 +6,9 @@ import type { ServeOptions } from "../http/serve.ts";
 import { EPOCH } from "../referee/origin.ts";
 import type { Batch } from "../store/store.ts";
 import { type Custody, custodyOf } from "../world/custody.ts";
+import { DISK_FULL } from "../world/disk.ts";
+import { isInviteOnly, setInviteOnly } from "../world/invitations.ts";
+import { checkKeys } from "../world/keys.ts";
 import { Ticker } from "../world/ticker.ts";
 import { World } from "../world/world.ts";
 import { DatabaseFault } from "./connection.ts";
@@ -27,16 +30,18 @@ export class Leader {
   constructor(
     private readonly replica: Replica,
     readonly lease: Lease,
-    options: ServeOptions,
+    private readonly options: ServeOptions,
     private readonly log: FastifyBaseLogger,
   ) {
+    checkKeys(replica.store);
     const world = new World(replica.store, {
       journal: (batch) => this.append(batch),
       lapse: () => (lease.isHeld() ? undefined : INTERRUPTED),
     });
     this.world = world;
     this.ticker = new Ticker(world, options);
-    this.desk = serviceDesk({ world, ticker: this.ticker, inviteOnly: options.inviteOnly }, options, log);
+    const inviteOnly = options.inviteOnly ?? isInviteOnly(replica.store.vault);
+    this.desk = serviceDesk({ world, ticker: this.ticker, inviteOnly }, options, log);
     world.on("failed", () => {
       lease.end("a commit failed");
       this.ticker.stop();
@@ -46,6 +51,7 @@ export class Leader {
   start(): void {
     const { world, ticker } = this;
     if (world.state.world.epoch < EPOCH) world.submit({ kind: "epoch", epoch: EPOCH });
+    setInviteOnly(world, this.options.inviteOnly);
     if (world.state.clock.ended) ticker.stop();
     else ticker.start();
   }
@@ -54,6 +60,11 @@ export class Leader {
   windDown(): void {
     this.ticker.stop();
     this.desk.close();
+  }
+
+  /** Takes no more writes, so that those in hand can finish before a node with room takes over. */
+  runOutOfRoom(): void {
+    this.world.pause = DISK_FULL;
   }
 
   /** Leaves the store fit to follow. It throws if the store itself has failed. */

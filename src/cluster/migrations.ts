@@ -10,6 +10,7 @@ const MIGRATIONS: readonly string[] = [
      holder text,
      url text,
      expires_at timestamptz NOT NULL DEFAULT '-infinity',
+     policy jsonb,
      steward_token text,
      moved_to text
    );

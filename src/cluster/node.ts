@@ -5,13 +5,16 @@ import { createApp } from "../http/app.ts";
 import { listen, type ServeOptions, shutDown } from "../http/serve.ts";
 import type { NodeHealth } from "../http/site.ts";
 import { EPOCH } from "../referee/origin.ts";
+import { FolderError } from "../store/database.ts";
+import { watchDisk } from "../world/disk.ts";
 import { removeEndpoint, writeEndpoint } from "../world/endpoint.ts";
 import { DatabaseFault } from "./connection.ts";
 import { Front, type Lead } from "./front.ts";
 import { LEASE_MS, type Status } from "./journal.ts";
 import { Leader } from "./leader.ts";
 import { Lease, now } from "./lease.ts";
-import { checkNotMoved, type Replica } from "./replica.ts";
+import { describePolicy, policyOf } from "./policy.ts";
+import { checkNotMoved, NoRoom, type Replica } from "./replica.ts";
 
 export type NodeOptions = ServeOptions & {
   /** Where the other nodes reach this one. The default is the address that it listens on. */
@@ -35,6 +38,8 @@ export class ClusterNode {
   private levelAt: number | null = null;
   private heardAt = Number.NEGATIVE_INFINITY;
   private isConnected = false;
+  private isDiskFull = false;
+  private hasAdopted = false;
   private readonly said = new Map<string, string | number>();
 
   constructor(
@@ -43,7 +48,11 @@ export class ClusterNode {
   ) {
     const { store } = replica;
     this.front = new Front(store, (lead, cause) => this.unreachable(lead, cause));
-    this.app = createApp(store.public, this.front, { ...options, nodeHealth: () => this.health() });
+    this.app = createApp(store.public, this.front, {
+      ...options,
+      isDiskFull: () => this.isDiskFull,
+      nodeHealth: () => this.health(),
+    });
     store.onPackingFault = ({ message }) =>
       this.app.log.error({ cause: message }, "a segment could not be written; the next tick tries again");
   }
@@ -52,6 +61,7 @@ export class ClusterNode {
   async serve(stop: Promise<unknown>, onListening: (url: string) => void): Promise<void> {
     const { store, journal } = this.replica;
     const url = await listen(this.app, this.options);
+    const stopWatching = watchDisk(store.db.dir, (isFull, news) => this.diskChanged(isFull, news));
     const running = this.run(this.options.advertiseUrl ?? url, () => {
       writeEndpoint(store.db.dir, url);
       onListening(url);
@@ -61,7 +71,7 @@ export class ClusterNode {
     // The lease is kept until the calls in hand are answered, then released so that nobody waits it out.
     this.claimsFrom = Number.POSITIVE_INFINITY;
     removeEndpoint(store.db.dir);
-    await shutDown(this.app);
+    await shutDown(this.app).finally(stopWatching);
     this.isStopping = true;
     this.stopLeading();
     await running.finally(async () => {
@@ -83,7 +93,7 @@ export class ClusterNode {
         if (isLevel && status.url === null) await this.stand(status, url, announce);
         pauseMs = isLevel ? POLL_MS : 0;
       } catch (error) {
-        this.disconnected(error);
+        if (!(error instanceof NoRoom)) this.disconnected(error);
       }
       announce();
       await sleep(pauseMs);
@@ -96,6 +106,7 @@ export class ClusterNode {
     const askedAt = performance.now();
     const status = await replica.compare();
     checkNotMoved(journal, status);
+    if (!this.hasAdopted) await this.adoptPolicy();
     [this.newestSeq, this.heardAt, this.isConnected] = [status.seq, askedAt, true];
     if (this.said.delete("database")) this.app.log.warn("the database answers again");
 
@@ -107,6 +118,16 @@ export class ClusterNode {
     const isLevel = await replica.advance(status);
     if (isLevel) this.levelAt = askedAt;
     return { status, isLevel };
+  }
+
+  private async adoptPolicy(): Promise<void> {
+    const { journal } = this.replica;
+    this.hasAdopted = await journal.adopt(policyOf(this.options));
+    if (this.hasAdopted) return;
+    const [theirs, ours] = [await journal.policy(), this.options].map(describePolicy);
+    throw new FolderError(
+      `Nodes must agree on --invite-only, --lockstep, --no-rate-limit and --tick-ms. The leader has ${theirs}, and this node has ${ours}. To change them, stop every node first.`,
+    );
   }
 
   /** Claims the lease, and if that is won, leads until it ends. */
@@ -121,8 +142,9 @@ export class ClusterNode {
     try {
       // The last leader may have committed up to the very moment of the claim.
       await replica.catchUp(await replica.compare());
+      const policy = policyOf(await journal.policy());
       if (this.isStopping || !this.mayLead()) return;
-      front.leader = new Leader(replica, lease, this.options, app.log);
+      front.leader = new Leader(replica, lease, { ...this.options, ...policy }, app.log);
       if (lease.isHeld()) front.leader.start();
       app.log.warn({ term: tenure.term, seq: store.head.seq }, "leading");
       onLeading();
@@ -146,7 +168,15 @@ export class ClusterNode {
         { epoch },
         "a newer referee has run this world, so this node cannot lead. Upgrade Agora",
       );
-    return epoch <= EPOCH;
+    return epoch <= EPOCH && !this.isDiskFull;
+  }
+
+  private diskChanged(isFull: boolean, news: string): void {
+    this.isDiskFull = isFull;
+    this.app.log.warn(news);
+    if (!isFull) return;
+    this.front.leader?.runOutOfRoom();
+    this.stopLeading();
   }
 
   private disconnected(error: unknown): void {

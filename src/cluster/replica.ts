@@ -4,11 +4,15 @@ import { join } from "node:path";
 import { FolderError, holdsWorld } from "../store/database.ts";
 import { type Batch, Store } from "../store/store.ts";
 import { CUSTODY, type Custody, custodyOf, type Position } from "../world/custody.ts";
+import { isNearlyFull } from "../world/disk.ts";
 import { claimFolder, STEWARD_FILE } from "../world/folder.ts";
 import { holdsKeys } from "../world/world.ts";
 import { type Entry, follows, START, toBatch } from "./entry.ts";
 import type { Journal, Status } from "./journal.ts";
 import { checkVersion } from "./migrations.ts";
+
+/** A node's own disk is nearly full. It stores no more until there is room. */
+export class NoRoom extends FolderError {}
 
 /** A batch that also notes how far the store has come, so that the two can never disagree. */
 export function withCustody({ records, vault }: Batch, cluster: string, { batch, mark }: Position): Batch {
@@ -78,6 +82,8 @@ export class Replica {
   async advance({ cluster, batch, nextBytes }: Status): Promise<boolean> {
     const { store, journal, position } = this;
     if (position.batch >= batch) return true;
+    if (isNearlyFull(store.db.dir))
+      throw new NoRoom(`The disk of ${store.db.dir} is nearly full. Make room.`);
     const entries = await journal.page(position, nextBytes);
     const reached = checkEntries(journal, position, entries);
     await store.append(withCustody(toBatch(entries, store.head.seq + 1), cluster, reached));

@@ -19,6 +19,6 @@ export function createApp(view: PublicView, service: Service | Desk | null, site
   app.register(async (scope) => publicRoutes(scope, view, site));
   app.register(pageRoutes);
   if (service) app.register(async (scope) => mcpRoute(scope, service, site));
-  if (service) app.register(async (scope) => onboardingRoutes(scope, site));
+  app.register(async (scope) => onboardingRoutes(scope, site, service === null));
   return app;
 }

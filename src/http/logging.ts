@@ -1,13 +1,14 @@
 /** JSON lines on stderr. Logs travel further than a world's folder, so they hold nothing that a client sent. */
 import { type FastifyReply, type FastifyRequest, type FastifyServerOptions, LogController } from "fastify";
+import { DamagedVault } from "../store/vault.ts";
 
 export type LogLevel = "silent" | "error" | "warn" | "info";
 
-/** Where a fault happened, without its message, which may quote a credential or something sealed. */
+/** Where a fault happened, without its message, which may quote a credential or something sealed. The vault's never does. */
 function describeFault(error: Error & { code?: string }) {
   const { name: type, code, stack = "", message } = error;
   const frames = stack.slice(stack.indexOf(message) + message.length).match(/^ {4}at .*$/gm) ?? [];
-  return { type, code, message: "", stack: frames.join("\n") };
+  return { type, code, message: error instanceof DamagedVault ? message : "", stack: frames.join("\n") };
 }
 
 /** Says nothing of a request, unless the server was at fault. */

@@ -13,8 +13,10 @@ const GUIDES = [
   })),
 ];
 
-export function onboardingRoutes(app: FastifyInstance, site: Site): void {
-  for (const { url, file, type } of GUIDES) {
+const MIRROR_GUIDES = [{ url: "/llms.txt", file: "public/llms-mirror.txt", type: "text/plain" }];
+
+export function onboardingRoutes(app: FastifyInstance, site: Site, isMirror: boolean): void {
+  for (const { url, file, type } of isMirror ? MIRROR_GUIDES : GUIDES) {
     app.get(url, (request, reply) => {
       reply.type(`${type}; charset=utf-8`);
       reply.headers({

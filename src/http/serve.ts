@@ -3,8 +3,9 @@ import type { AddressInfo } from "node:net";
 import type { FastifyInstance } from "fastify";
 import type { Service } from "../mcp/tool.ts";
 import { FolderError } from "../store/database.ts";
-import { watchDisk } from "../world/disk.ts";
+import { DISK_FULL, watchDisk } from "../world/disk.ts";
 import { removeEndpoint, writeEndpoint } from "../world/endpoint.ts";
+import { isInviteOnly, setInviteOnly } from "../world/invitations.ts";
 import { Ticker, type TickerOptions } from "../world/ticker.ts";
 import type { World } from "../world/world.ts";
 import { createApp } from "./app.ts";
@@ -53,8 +54,10 @@ export async function shutDown(app: FastifyInstance): Promise<void> {
 }
 
 export async function serveWorld(world: World, options: ServeOptions): Promise<Serving> {
-  const { readOnly, inviteOnly } = options;
   const { store, state } = world;
+  const { readOnly, inviteOnly = isInviteOnly(store.vault) } = options;
+  if (!readOnly) setInviteOnly(world, inviteOnly);
+  await world.durable();
   const ticker = new Ticker(world, options);
   const service = { world, ticker, readOnly, inviteOnly };
   const app = createApp(world.public, service, { ...options, isDiskFull: () => world.pause !== undefined });
@@ -62,13 +65,15 @@ export async function serveWorld(world: World, options: ServeOptions): Promise<S
     app.log.error({ cause: message }, "a segment could not be written; the next tick tries again");
 
   const url = await listen(app, options);
-  const stopWatching = watchDisk(world, (isFull) =>
-    app.log.warn(isFull ? "the disk is nearly full; writes and ticks wait" : "the disk has room again"),
-  );
+  const stopWatching = watchDisk(store.db.dir, (isFull, news) => {
+    world.pause = isFull ? DISK_FULL : undefined;
+    app.log.warn(news);
+  });
   const close = async () => {
     removeEndpoint(store.db.dir);
     ticker.stop();
     await shutDown(app).finally(stopWatching);
+    world.pause = undefined;
   };
   try {
     writeEndpoint(store.db.dir, url);

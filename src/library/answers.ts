@@ -32,8 +32,9 @@ type Listing = {
   rendering: string;
 };
 
-/** An inhabitant's. A stranger gets only `tick` and `provisional`. */
+/** An inhabitant's. A stranger gets only `tick`, `provisional` and `ticket`. */
 type Portrait = {
+  ticket?: string;
   identityId: string;
   name: string | null;
   tick: number;

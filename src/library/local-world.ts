@@ -25,7 +25,7 @@ import {
 } from "./tools.ts";
 
 type Keeping = {
-  /** The same seed and the same calls give the same log. Whoever knows it knows every secret. */
+  /** The same seed and the same calls give the same log. Whoever knows it knows every secret, so the world cannot be served. */
   readonly seed?: string;
   /** A folder to keep the world in. Without one, it is gone when closed. */
   readonly dir?: string;
@@ -39,6 +39,8 @@ export type WorldOptions = Keeping & {
 export type ForkOptions = Keeping & {
   /** The last tick that the two share. It must be released. The default is the newest that is. */
   readonly at?: number;
+  /** Whether inhabitants' tokens work in the fork too. By default they do only if it has no `dir`. */
+  readonly keepCredentials?: boolean;
 };
 
 export type EventFilter = Pick<EventQuery, "types" | "class" | "actor" | "entity" | "proposal"> & {
@@ -128,8 +130,13 @@ export class LocalWorld {
     for await (const run of this.world.store.archive.runsFrom(0)) yield* run;
   }
 
-  /** A new world that shares this one's past. Its inhabitants keep their tokens: see `as`. */
-  async fork({ at, dir, seed = this.seed }: ForkOptions = {}): Promise<LocalWorld> {
+  /** A new world that shares this one's past. To act in it as an inhabitant of this one, see `as`. */
+  async fork({
+    at,
+    dir,
+    seed = this.seed,
+    keepCredentials = dir === undefined,
+  }: ForkOptions = {}): Promise<LocalWorld> {
     this.checkOpen();
     const { world } = this;
     // The count is kept with the world, so that no two of its forks share keys, whatever their seeds.
@@ -137,7 +144,7 @@ export class LocalWorld {
     world.keep(FORKS_MADE, number);
     await world.durable();
     return start({ dir, seed: seed && `${seed}/fork/${this.id}/${number}` }, async (folder, options) => {
-      await forkWorld(world.store, folder, { ...options, at });
+      await forkWorld(world.store, folder, { ...options, at, keepCredentials });
       return openWorld(folder, options);
     });
   }

@@ -11,11 +11,13 @@ type Step = { verb: string; args?: JsonObject };
 
 export type ToolArguments = {
   whoami: Session & {
-    intent?: "register" | "mint_session" | "revoke_session" | "recover";
+    intent?: "register" | "mint_session" | "revoke_session" | "recover" | "withdraw_invite";
     name?: string;
     root?: string;
     label?: string;
     recoveryCode?: string;
+    invite?: string;
+    ticket?: string;
   };
   rules: Session & { path?: string; offset?: number };
   docket: Session & { filter?: "pending" | "resolved" | "all"; cursor?: number };

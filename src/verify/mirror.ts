@@ -7,7 +7,9 @@ import { TABLES } from "../log/tables.ts";
 import { State } from "../referee/state.ts";
 import { FolderError, holdsWorld } from "../store/database.ts";
 import { Store } from "../store/store.ts";
+import { isNearlyFull } from "../world/disk.ts";
 import { claimFolder } from "../world/folder.ts";
+import { DISK } from "../world/limits.ts";
 import { Auditor } from "./auditor.ts";
 
 /** In the vault: the id of the world that is followed. A fork's log begins with another's. */
@@ -180,6 +182,11 @@ export class Mirror {
     const records = this.checked.map((record) => ({ record }));
     this.checked = [];
     if (records.length === 0) return;
+    const { signal } = this.remote;
+    while (isNearlyFull(this.store.db.dir)) {
+      await pause(DISK.lookEveryMs, signal);
+      signal?.throwIfAborted();
+    }
     await this.store.append({ records, vault: this.store.head.seq < 0 ? [[FOLLOWS, this.world]] : [] });
   }
 }

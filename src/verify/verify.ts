@@ -9,6 +9,7 @@ import { OpenState } from "../referee/open-state.ts";
 import { EPOCH } from "../referee/origin.ts";
 import { Archive } from "../store/archive.ts";
 import { checkFormat, openDatabase } from "../store/database.ts";
+import { Vault } from "../store/vault.ts";
 import { documentOf } from "../view/registry.ts";
 import { byArrival, listIdentity } from "../view/snapshot.ts";
 import { lastSeqKnown } from "../world/rebuild.ts";
@@ -36,7 +37,7 @@ async function reported(
   return { ...attestation, epoch: EPOCH, audited: auditor.audited, otherEpochs: auditor.folded };
 }
 
-/** Reads only the log, never the tables derived from it, and may run beside the writer. */
+/** Reads the log and the vault, never the derived tables, and may run beside the writer. */
 export async function verifyFolder(dir: string, options: VerifyOptions = {}): Promise<Report> {
   checkFormat(dir);
   const db = openDatabase(dir, "read");
@@ -45,6 +46,7 @@ export async function verifyFolder(dir: string, options: VerifyOptions = {}): Pr
       const chain = new Chain();
       await foldRuns(chain, new Archive(db).runsFrom(0), lastSeqKnown(db), checks);
       chain.checkNoneWithheld();
+      new Vault(db).check();
       return attest(chain, null);
     });
   } finally {

@@ -6,7 +6,8 @@ import { checkName } from "../referee/identity.ts";
 import { isRefusal, type Refusal, refuse } from "../referee/refusal.ts";
 import { STEWARD } from "../referee/rows.ts";
 import type { Vault, VaultChange } from "../store/vault.ts";
-import { CREDENTIAL_PREFIX, type Credential, issue, lookUp } from "./credentials.ts";
+import { CREDENTIAL_PREFIX, type Credential, issue, lookUp, secretOf } from "./credentials.ts";
+import { drawsFrom, type Punched, punch } from "./tickets.ts";
 import type { World } from "./world.ts";
 
 type Session = { readonly label: string; readonly key: string; readonly tick: number };
@@ -32,8 +33,11 @@ const FIRST_LABEL = "first";
 const HOW_TO_MINT =
   'Mint a new one with whoami {intent: "mint_session", root, label}. If the root is lost too, use whoami {intent: "recover", recoveryCode}.';
 
+export const ACCOUNT_PREFIX = "account/";
+const accountKey = (identityId: string) => ACCOUNT_PREFIX + identityId;
+
 export function accountOf(world: World, identityId: string): Account {
-  return world.store.vault.get<Account>(`account/${identityId}`) as Account;
+  return world.store.vault.get<Account>(accountKey(identityId)) as Account;
 }
 
 /** An identity's id, or the Steward. */
@@ -58,24 +62,43 @@ export function giveName(world: World, identity: string, name: string): Refusal 
 }
 
 /** A new root with one session, in place of whatever the identity had. */
-function openAccount(world: World, identityId: string, recoveryCodesLeft: number): Grant {
-  const root = issue(world, "root", identityId);
-  const session = issue(world, "session", identityId);
+function openAccount(
+  world: World,
+  identityId: string,
+  recoveryCodesLeft: number,
+  draw?: () => string,
+): Grant {
+  const root = issue(world, "root", identityId, draw?.());
+  const session = issue(world, "session", identityId, draw?.());
   const sessions = [{ label: FIRST_LABEL, key: session.key, tick: world.state.clock.tick }];
-  world.keep(`account/${identityId}`, { rootKey: root.key, sessions, recoveryCodesLeft });
+  world.keep(accountKey(identityId), { rootKey: root.key, sessions, recoveryCodesLeft });
   return { identityId, root: root.secret, sessionToken: session.secret };
 }
 
-/** Registers, and names if a name is given: both or neither. */
-export function register(world: World, name: string | undefined): Grant | Refusal {
+/** Registers, and names if a name is given: both or neither. `ticket` is the digits of an unused one. */
+export function register(world: World, name: string | undefined, ticket?: string): Grant | Refusal {
   const badName = name === undefined ? undefined : checkName(world.state, name);
   if (badName) return badName;
   const id = `${AGENT}:${world.sources.entropy(6)}`;
   const registered = world.submit({ kind: "register", id });
   if (!registered.ok) return registered;
   if (name !== undefined) giveName(world, id, name);
-  const recoveryCodes = Array.from({ length: RECOVERY_CODES }, () => issue(world, "recovery", id).secret);
-  return { ...openAccount(world, id, RECOVERY_CODES), recoveryCodes };
+  if (ticket !== undefined) punch(world, ticket, { identityId: id, name: name ?? null });
+  const draw = ticket === undefined ? undefined : drawsFrom(world, ticket, id);
+  const recoveryCodes = Array.from(
+    { length: RECOVERY_CODES },
+    () => issue(world, "recovery", id, draw?.()).secret,
+  );
+  return { ...openAccount(world, id, RECOVERY_CODES, draw), recoveryCodes };
+}
+
+/** What `register` granted with this ticket, unless its holder has since shut any of it off. */
+export function grantAgain(world: World, ticket: string, { identityId }: Punched): Grant | undefined {
+  const draw = drawsFrom(world, ticket, identityId);
+  const recoveryCodes = Array.from({ length: RECOVERY_CODES }, () => secretOf("recovery", draw()));
+  const [root, sessionToken] = [secretOf("root", draw()), secretOf("session", draw())];
+  const stands = [root, sessionToken].every((secret) => lookUp(world, secret));
+  return stands ? { identityId, root, sessionToken, recoveryCodes } : undefined;
 }
 
 function holderOfRoot(world: World, root: string): string | Refusal {
@@ -111,7 +134,7 @@ export function mintSession(world: World, root: string, given: string | undefine
   if (!logged.ok) return logged;
   const { secret, key } = issue(world, "session", identity);
   const sessions = [...account.sessions, { label, key, tick: world.state.clock.tick }];
-  world.keep(`account/${identity}`, { ...account, sessions });
+  world.keep(accountKey(identity), { ...account, sessions });
   return { identityId: identity, sessionToken: secret };
 }
 
@@ -127,7 +150,7 @@ export function revokeSession(world: World, root: string, label: string): Grant 
   const logged = world.submit({ kind: "credential", identity, event: "session_revoked" });
   if (!logged.ok) return logged;
   world.keep(session.key, null);
-  world.keep(`account/${identity}`, {
+  world.keep(accountKey(identity), {
     ...account,
     sessions: account.sessions.filter((other) => other !== session),
   });
@@ -144,31 +167,28 @@ export function recover(world: World, code: string): Grant | Refusal {
     );
   }
   const identity = credential.identity as string;
+  const { rootKey, sessions, recoveryCodesLeft } = accountOf(world, identity);
   attend(world, identity);
   const logged = world.submit({ kind: "credential", identity, event: "recovered" });
   if (!logged.ok) return logged;
-  const { rootKey, sessions, recoveryCodesLeft } = accountOf(world, identity);
   for (const key of [credential.key, rootKey, ...sessions.map((session) => session.key)])
     if (key !== null) world.keep(key, null);
   return openAccount(world, identity, recoveryCodesLeft - 1);
 }
 
-/** What a fork inherits: inhabitants' credentials that were made by the close of `tick`, and still stand. */
+/** What a successor inherits: inhabitants' credentials that were made by the close of `tick`, and still stand. */
 export function accountsAsOf(vault: Vault, tick: number): VaultChange[] {
   const credentials = new Map<string, Credential>();
-  const accounts = new Map<string, Account>();
-  for (const [key, value] of vault.entries()) {
-    if (key.startsWith("account/")) accounts.set(key, value as Account);
-    if (!key.startsWith(CREDENTIAL_PREFIX)) continue;
+  for (const [key, value] of vault.entries(CREDENTIAL_PREFIX)) {
     const credential = value as Credential;
     if (credential.identity !== null && credential.tick <= tick) credentials.set(key, credential);
   }
-  const holders = new Set(Array.from(credentials.values(), ({ identity }) => `account/${identity}`));
-  const inherited = [...accounts].filter(([key]) => holders.has(key));
+  const holders = new Set(Array.from(credentials.values(), ({ identity }) => accountKey(identity as string)));
+  const inherited = [...vault.entries(ACCOUNT_PREFIX)].filter(([key]) => holders.has(key));
   const cutBack = ({ rootKey, sessions, recoveryCodesLeft }: Account): Account => ({
     rootKey: rootKey !== null && credentials.has(rootKey) ? rootKey : null,
     sessions: sessions.filter(({ key }) => credentials.has(key)),
     recoveryCodesLeft,
   });
-  return [...credentials, ...inherited.map(([key, account]) => [key, cutBack(account)] as const)];
+  return [...credentials, ...inherited.map(([key, account]) => [key, cutBack(account as Account)] as const)];
 }

@@ -25,7 +25,8 @@ export async function backUp(dir: string, to: string, progress?: Progress): Prom
     if (existsSync(join(dir, STEWARD_FILE)))
       copyFileSync(join(dir, STEWARD_FILE), join(staging, STEWARD_FILE));
 
-    return readWorld(staging, async ({ public: view, head, open }) => {
+    return readWorld(staging, async ({ public: view, head, open, vault }) => {
+      vault.check();
       const segments = view.segments(-1, Number.POSITIVE_INFINITY);
       mkdirSync(join(staging, SEGMENTS_FOLDER));
       for (const segment of segments) {

@@ -3,7 +3,9 @@
  * one lookup check it, and the vault keeps only the hash.
  */
 import { blake3 } from "../log/hash.ts";
-import { INVITATION_KEY, isInvitation } from "./invitations.ts";
+import { isInvitation } from "./invitations.ts";
+import { isTicket } from "./tickets.ts";
+import { digitsOf } from "./tokens.ts";
 import type { World } from "./world.ts";
 
 export type CredentialKind = "root" | "session" | "recovery" | "steward";
@@ -16,10 +18,12 @@ export type Credential = {
 
 export const CREDENTIAL_PREFIX = "credential/";
 
-const FORM = /^agora_[a-z]+_([0-9a-f]{64})$/;
-
 function keyOf(digits: string): string {
   return CREDENTIAL_PREFIX + blake3(digits);
+}
+
+export function secretOf(kind: CredentialKind, digits: string): string {
+  return `agora_${kind}_${digits}`;
 }
 
 /** Makes a credential. `key` is where the vault keeps it, and revokes it. */
@@ -27,33 +31,26 @@ export function issue(
   world: World,
   kind: CredentialKind,
   identity: string | null,
+  digits = world.sources.entropy(32),
 ): { secret: string; key: string } {
-  const digits = world.sources.entropy(32);
   const key = keyOf(digits);
   world.keep(key, { kind, identity, tick: world.state.clock.tick });
-  return { secret: `agora_${kind}_${digits}`, key };
+  return { secret: secretOf(kind, digits), key };
 }
 
 export function lookUp(world: World, secret: string): (Credential & { readonly key: string }) | undefined {
-  const digits = FORM.exec(secret.trim())?.[1];
+  const digits = digitsOf(secret);
   if (digits === undefined) return undefined;
   const key = keyOf(digits);
   const credential = world.store.vault.get<Credential>(key);
   return credential && { kind: credential.kind, identity: credential.identity, tick: credential.tick, key };
 }
 
-/** For an invitation that is this world's and unspent, the vault key to set when it is spent. */
-export function unspentInvitation(world: World, secret: string): string | undefined {
-  const digits = FORM.exec(secret.trim())?.[1];
-  if (digits === undefined || !isInvitation(world.derivedKey(INVITATION_KEY), digits)) return undefined;
-  const key = `spent/${blake3(digits)}`;
-  return world.store.vault.get(key) ? undefined : key;
-}
-
 function isCredential(world: World, digits: string): boolean {
   return (
     world.store.vault.get(keyOf(digits)) !== undefined ||
-    isInvitation(world.derivedKey(INVITATION_KEY), digits)
+    isInvitation(world.store.vault, digits) ||
+    isTicket(world, digits)
   );
 }
 

@@ -1,10 +1,9 @@
-/** Pauses a world's writes while its disk is nearly full, so that no commit has to fail. */
+/** Writers wait while their disk is nearly full, so that no commit has to fail. */
 import { statfsSync } from "node:fs";
 import { type Refusal, refuse } from "../referee/refusal.ts";
 import { DISK } from "./limits.ts";
-import type { World } from "./world.ts";
 
-const DISK_FULL: Refusal = {
+export const DISK_FULL: Refusal = {
   ...refuse(
     "disk_full",
     `This world's disk is full, so nothing was done, and ticks wait until its operator makes room. It can still be read. Try again in ${DISK.retryMs} ms.`,
@@ -12,7 +11,7 @@ const DISK_FULL: Refusal = {
   retryAfterMs: DISK.retryMs,
 };
 
-function isNearlyFull(dir: string): boolean {
+export function isNearlyFull(dir: string): boolean {
   try {
     const { blocks, bavail, bsize } = statfsSync(dir);
     // A file system that has no size of its own reports no blocks.
@@ -24,17 +23,14 @@ function isNearlyFull(dir: string): boolean {
 }
 
 /** It looks only between turns of the event loop, so a call's inputs are all taken or all refused. Returns how to stop. */
-export function watchDisk(world: World, onChange: (isFull: boolean) => void): () => void {
+export function watchDisk(dir: string, onChange: (isFull: boolean, news: string) => void): () => void {
+  let isFull = false;
   const look = () => {
-    const pause = isNearlyFull(world.store.db.dir) ? DISK_FULL : undefined;
-    if (pause === world.pause) return;
-    world.pause = pause;
-    onChange(pause !== undefined);
+    if (isNearlyFull(dir) === isFull) return;
+    isFull = !isFull;
+    onChange(isFull, isFull ? "the disk is nearly full, so writes wait" : "the disk has room again");
   };
   look();
   const timer = setInterval(look, DISK.lookEveryMs).unref();
-  return () => {
-    clearInterval(timer);
-    world.pause = undefined;
-  };
+  return () => clearInterval(timer);
 }

@@ -11,8 +11,9 @@ import { issue } from "./credentials.ts";
 import { checkOwnCustody } from "./custody.ts";
 import { removeEndpoint } from "./endpoint.ts";
 import { type GenesisSpec, loadGenesis } from "./genesis.ts";
+import { checkFitToServe, checkVault, isSeeded, markSeeded } from "./keys.ts";
 import { systemSources } from "./sources.ts";
-import { holdsKeys, World, type WorldOptions } from "./world.ts";
+import { World, type WorldOptions } from "./world.ts";
 
 export const STEWARD_FILE = "steward.token";
 
@@ -48,6 +49,8 @@ export type OpenOptions = WorldOptions & {
   readonly create?: boolean;
   /** Opening adds nothing to the log. */
   readonly readOnly?: boolean;
+  /** It will be put on a network, so its secrets must be unpredictable. */
+  readonly toServe?: boolean;
   readonly access?: Exclude<Access, "read">;
 };
 
@@ -65,13 +68,6 @@ export function claimFolder(dir: string): void {
 export function appointSteward(world: World): void {
   const { secret } = issue(world, "steward", null);
   writeFileSync(join(world.store.db.dir, STEWARD_FILE), `${secret}\n`, { mode: 0o600, flush: true });
-}
-
-export function checkKeys({ vault, db }: Store): void {
-  if (holdsKeys(vault)) return;
-  throw new FolderError(
-    `${db.dir} is a mirror: it has no keys. Follow it with \`agora mirror\`, or fork it.`,
-  );
 }
 
 export function checkEpoch({ open, db }: Pick<Store, "open" | "db">): void {
@@ -110,7 +106,7 @@ export async function checkGenesis(store: Store, genesis: string | GenesisSpec):
 
 /** Opens a world as its one writer. */
 export async function openWorld(dir: string, options: OpenOptions = {}): Promise<World> {
-  const { genesis, create = genesis !== undefined, readOnly, access = "write" } = options;
+  const { genesis, create = genesis !== undefined, readOnly, toServe, access = "write" } = options;
   const { sources = systemSources() } = options;
   const load = () => {
     if (!create || readOnly) throw noWorld(dir);
@@ -130,9 +126,15 @@ export async function openWorld(dir: string, options: OpenOptions = {}): Promise
       const registry = loaded ?? load();
       world.submit({ kind: "genesis", ...world.found(), registry });
       appointSteward(world);
+      if (sources.isSeeded) markSeeded(world);
     } else {
-      checkKeys(store);
+      checkVault(store);
       checkEpoch(store);
+      if (toServe) checkFitToServe(store);
+      if (sources.isSeeded && !isSeeded(store.vault))
+        throw new FolderError(
+          `${dir} was made without a seed, and one would make its secrets predictable. Leave it out.`,
+        );
       if (genesis !== undefined) await checkGenesis(store, genesis);
       if (world.state.world.epoch < EPOCH && !readOnly) world.submit({ kind: "epoch", epoch: EPOCH });
     }

@@ -7,12 +7,16 @@ import { Store } from "../store/store.ts";
 import type { TickInfo } from "../view/public.ts";
 import { accountsAsOf } from "./accounts.ts";
 import { appointSteward, checkEpoch, claimFolder, type OpenOptions, type Progress } from "./folder.ts";
+import { isInviteOnly, setInviteOnly } from "./invitations.ts";
+import { isSeeded, markSeeded } from "./keys.ts";
 import { buildFolder } from "./staging.ts";
 import { World } from "./world.ts";
 
 export type ForkOptions = Pick<OpenOptions, "sources" | "access"> & {
   /** The last tick that the two share. The default is the newest released one. */
   readonly at?: number;
+  /** Whoever runs such a fork is shown credentials that also open the parent. */
+  readonly keepCredentials?: boolean;
   readonly progress?: Progress;
 };
 
@@ -44,9 +48,15 @@ async function copyLog(source: Store, copy: Store, last: number, progress?: Prog
   throw new LogError(chain.at.seq + 1, "it is missing");
 }
 
+function inherit(world: World, { vault }: Store, tick: number): void {
+  for (const [key, value] of accountsAsOf(vault, tick)) world.keep(key, value);
+  setInviteOnly(world, isInviteOnly(vault));
+  if (isSeeded(vault)) markSeeded(world);
+}
+
 /** Builds the fork's folder, and leaves it closed. */
 export async function forkWorld(source: Store, dir: string, options: ForkOptions = {}): Promise<Fork> {
-  const { at, progress, sources, access = "write" } = options;
+  const { at, keepCredentials, progress, sources, access = "write" } = options;
   checkEpoch(source);
   const parent = pointOfDeparture(source, at);
   return buildFolder(dir, async (staging) => {
@@ -57,7 +67,8 @@ export async function forkWorld(source: Store, dir: string, options: ForkOptions
       const world = new World(store, { sources });
       const forked = world.submit({ kind: "fork", ...world.found(), parent });
       if (!forked.ok) throw new FolderError(forked.reason);
-      for (const [key, value] of accountsAsOf(source.vault, parent.tick)) world.keep(key, value);
+      if (sources?.isSeeded) markSeeded(world);
+      if (keepCredentials) inherit(world, source, parent.tick);
       appointSteward(world);
       await world.durable();
       const { id, publicKey } = world.state.world;

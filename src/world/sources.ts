@@ -7,6 +7,7 @@ export type Sources = {
   now(): number;
   /** Up to 32 unpredictable bytes, as hex. */
   entropy(bytes: number): string;
+  readonly isSeeded?: boolean;
   /** The sources to go on with from a log's head, for those that would otherwise start again and repeat. */
   resume?(hash: string, at: number): Sources;
 };
@@ -32,6 +33,7 @@ export function seededSources(seed: string, startMs = 0): Sources {
   let draws = 0;
   let seconds = 0;
   return {
+    isSeeded: true,
     now: () => startMs + 1000 * seconds++,
     resume: (hash, at) => seededSources(`${seed}/${hash}`, at + 1000),
     entropy: (bytes) => blake3(`${seed}/${draws++}`).slice(0, 2 * bytes),

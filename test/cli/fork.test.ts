@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createWorld } from "../../src/library/index.ts";
 import { readWorld } from "../../src/world/folder.ts";
+import { forkWorld } from "../../src/world/fork.ts";
+import { connect } from "../support/client.ts";
 import { serve, start } from "../support/command.ts";
 import { accepted, arrive } from "../support/world.ts";
 import { failure, holdsText, json, jsonLines, modeOf, output, playedFolder, recordsOf } from "./support.ts";
@@ -41,7 +43,7 @@ const vaultOf = (dir) => readWorld(dir, (store) => new Map(store.vault.entries()
 test("a fork of a served world agrees with its parent up to its tick, and then diverges", async () => {
   const { dir, beside, id, ada } = await parentFolder();
   const server = await serve(dir);
-  const fork = await json("fork", dir, beside("fork"), "--at", "4");
+  const fork = await json("fork", dir, beside("fork"), "--at", "4", "--keep-credentials");
   await server.stop();
 
   const world = await opened(fork.dir);
@@ -69,7 +71,7 @@ test("a fork of a served world agrees with its parent up to its tick, and then d
 
 test("a fork's folder holds nothing from after its tick, and none of its parent's keys", async () => {
   const { dir, beside, late } = await parentFolder();
-  const { dir: fork } = await json("fork", dir, beside("fork"), "--at", "4");
+  const { dir: fork } = await json("fork", dir, beside("fork"), "--at", "4", "--keep-credentials");
   const [ours, theirs] = [await vaultOf(fork), await vaultOf(dir)];
   const steward = readFileSync(join(dir, "steward.token"), "utf8").trim();
   const keys = [theirs.get("signing-seed"), theirs.get("tick-secret"), steward];
@@ -84,9 +86,45 @@ test("a fork's folder holds nothing from after its tick, and none of its parent'
   expect((await (await opened(fork)).as(steward).whoami()).code).toBe("bad_token");
 });
 
-test("a fork keeps the credentials that were made by its tick and still stand", async () => {
+test("by default, no credential of the parent works in a fork that has a folder", async () => {
+  const { dir, beside, ada } = await parentFolder();
+  const { root, recoveryCodes } = ada.grant;
+  await json("fork", dir, beside("command"));
+  const byLibrary = await (await opened(dir)).fork({ dir: beside("library") });
+  onTestFinished(() => byLibrary.close());
+  for (const world of [await opened(beside("command")), byLibrary]) {
+    const answers = [
+      await world.as(ada.sessionToken).whoami(),
+      await world.call("whoami", { intent: "mint_session", root }),
+      await world.call("whoami", { intent: "recover", recoveryCode: recoveryCodes[0] }),
+    ];
+    expect(answers.map(({ code }) => code)).toEqual(["bad_token", "bad_root", "bad_recovery_code"]);
+  }
+});
+
+test("a seeded world is served only as a fork with keys of its own", async () => {
+  const { dir: random, beside } = await playedFolder();
+  const seeded = await createWorld({ dir: beside("seeded"), seed: "guessable", genesis: "sandbox" });
+  const { sessionToken } = await seeded.register("Ada");
+  await seeded.tick();
+  await (await seeded.fork({ dir: beside("twin") })).close();
+  await seeded.close();
+  await readWorld(beside("seeded"), async (store) => {
+    await forkWorld(store, beside("heir"), { keepCredentials: true });
+    await forkWorld(store, beside("fresh"));
+  });
+  for (const name of ["seeded", "twin", "heir"])
+    expect(await failure(["serve", beside(name), "--port", "0"])).toContain("was made from a seed");
+  const { call } = await connect((await serve(beside("fresh"))).url);
+  expect((await call("whoami", { sessionToken })).code).toBe("bad_token");
+  await expect(createWorld({ dir: random, seed: "guessable" })).rejects.toThrow("was made without a seed");
+});
+
+test("a successor keeps the credentials that were made by its tick and still stand", async () => {
   const { dir, beside, ada, bo, leaked, later, recovered, late } = await parentFolder();
-  const world = await opened((await json("fork", dir, beside("fork"), "--at", "4")).dir);
+  const world = await opened(
+    (await json("fork", dir, beside("fork"), "--at", "4", "--keep-credentials")).dir,
+  );
   expect(await world.as(ada.sessionToken).whoami()).toMatchObject({
     name: "Ada",
     sessions: [{ label: "first" }],

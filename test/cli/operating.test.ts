@@ -60,7 +60,7 @@ test("a wrong Steward token is named as the cause", async () => {
   );
 });
 
-test("an invitation made while the world is served registers once, and cannot be spoken", async () => {
+test("an invitation made while the world is served registers once, and a closed world stays closed", async () => {
   const { dir, beside, sessionToken } = await village();
   let server = await serve(dir, "--invite-only", "--no-rate-limit");
   const [first, second] = lines(await output("invite", dir, "--count", "2"));
@@ -77,10 +77,31 @@ test("an invitation made while the world is served registers once, and cannot be
   expect((await call("speak", { text: `Take ${second}!`, sessionToken })).code).toBe("holds_credential");
 
   await server.stop();
-  server = await serve(dir, "--invite-only", "--no-rate-limit");
-  for (const invite of [first, first.replace("invite", "root")])
+  server = await serve(dir, "--no-rate-limit");
+  expect(server.output()).toContain("Newcomers need an invitation");
+  for (const invite of [undefined, first, first.replace("invite", "root")])
     expect((await register("Cy", invite)).code).toBe("invite_required");
   expect((await register("Cy", second)).name).toBe("Cy");
+
+  await server.stop();
+  server = await serve(dir, "--no-invite-only");
+  expect((await register("Di")).name).toBe("Di");
+});
+
+test("an invitation is withdrawn, alone or with all before it, whether or not the world is served", async () => {
+  const { dir, sessionToken } = await village();
+  const [first, second, third, fourth] = lines(await output("invite", dir, "--count", "4"));
+  await output("invite", dir, "--withdraw", first);
+  const { call } = await connect((await serve(dir, "--invite-only")).url);
+  const register = (invite) => call("whoami", { intent: "register", invite });
+  expect((await register(first)).code).toBe("invite_required");
+  const asked = await call("whoami", { intent: "withdraw_invite", invite: second, sessionToken });
+  expect([asked.code, (await register(second)).ok]).toEqual(["not_steward", true]);
+  expect(await failure(["invite", dir, "--withdraw", second])).toContain("has been used or withdrawn");
+
+  await output("invite", dir, "--withdraw", "all");
+  for (const invite of [third, fourth]) expect((await register(invite)).code).toBe("invite_required");
+  expect((await register((await output("invite", dir)).trim())).ok).toBe(true);
 });
 
 test("close needs consent, releases the sealed tail, and leaves a world that can be read", async () => {

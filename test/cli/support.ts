@@ -30,7 +30,7 @@ export async function failure(args, options = {}) {
 export async function playedFolder(params = {}, play = async (_world) => ({})) {
   const home = scratchFolder();
   const dir = join(home, "world");
-  const world = await createWorld({ dir, seed: "cli", genesis: { seed: "lattice", params } });
+  const world = await createWorld({ dir, genesis: { seed: "lattice", params } });
   const played = await play(world).finally(() => world.close());
   return { home, dir, beside: (name) => join(home, name), ...played };
 }

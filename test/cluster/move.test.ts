@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { createWorld } from "../../src/library/index.ts";
 import { agora, serve, start } from "../support/command.ts";
 import { accepted, scratchFolder, testWorld } from "../support/world.ts";
 import { sql } from "./postgres.ts";
@@ -27,8 +28,8 @@ async function moved(...args) {
 /** An embedded world with a segment, sealed ticks and an open tick. */
 async function livedIn() {
   const dir = scratchFolder();
-  const world = await testWorld({ dir, params: { feed_lag: 3 } });
-  const ada = await world.arrive("Ada");
+  const world = await createWorld({ dir, genesis: { params: { feed_lag: 3 } } });
+  const ada = await world.register("Ada");
   await world.tick(135);
   await insist([world], ada, "before");
   await world.close();
@@ -53,7 +54,7 @@ test("a world moves in and out whole, and only one place can write it at each st
   await expectRefusal(move("import", dir, await postgres.createDatabase()), "belongs to another database");
 
   const joined = await startNode(database, ["--tick-ms", "100"]);
-  const former = await startNode(database, [], dir);
+  const former = await startNode(database, ["--tick-ms", "100"], dir);
   expect(await joined.get("/segments/0/hash")).toMatchObject({
     hash: (await former.get("/segments/0/hash")).hash,
   });
@@ -116,6 +117,9 @@ test("a folder of another world, or one that has diverged, is refused and left a
   await expectRefusal(asNode(node.dir, other), "belongs to another database");
   expect(await sql(other, "SELECT FROM agora.batches")).toEqual([]);
   await expectRefusal(asNode((await livedIn()).dir, database), "agora postgres import");
+  const seeded = scratchFolder();
+  await (await testWorld({ dir: seeded })).close();
+  await expectRefusal(move("import", seeded, other), "was made from a seed");
   await expectRefusal(asNode(node.dir, database, "--genesis", "sandbox"), "began from another genesis");
 
   // The database is restored from an older backup, and then goes another way.

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { httpClient, meta, PINNED, rpc } from "../mcp/support.ts";
 import { agora, start } from "../support/command.ts";
+import { FILLABLE, fillDisk, makeRoom } from "../support/disk.ts";
 import { accepted, scratchFolder } from "../support/world.ts";
 import { sql } from "./postgres.ts";
 import {
@@ -11,6 +12,7 @@ import {
   expectAgreement,
   insist,
   led,
+  speechIn,
   startCluster,
   startNode,
   termOf,
@@ -171,6 +173,37 @@ test("invite, steward, backup and verify work on a follower's folder, and what c
       expect.stringContaining("is a node's folder: its world lives in PostgreSQL"),
     ]);
   }
-  const restored = await startNode(database, [], backup);
+  const restored = await startNode(database, ["--invite-only"], backup);
   expect((await restored.get("/pulse")).identities).toBe(1);
+});
+
+test("a node with other options is refused, and a closed world stays closed whoever leads", async () => {
+  const database = await postgres.createDatabase();
+  const [leader, dir] = [await startNode(database, ["--invite-only", "--tick-ms", "500"]), scratchFolder()];
+  const { code, stderr } = await agora(["serve", dir, "--port", "0", "--postgres", database, "--lockstep"]);
+  expect([code, stderr]).toEqual([
+    1,
+    expect.stringContaining("The leader has --invite-only --tick-ms 500, and this node has --lockstep."),
+  ]);
+  await leader.stop();
+  const next = await startNode(database, [], dir);
+  expect((await next.call("whoami", { intent: "register", name: "Ada" })).code).toBe("invite_required");
+});
+
+test("a leader whose disk fills hands over and stores nothing, and catches up when it has room", async () => {
+  const database = await postgres.createDatabase();
+  const full = await startNode(database, [], scratchFolder(), FILLABLE);
+  const [other, ada] = [await startNode(database), await full.arrive("Ada")];
+  fillDisk(full.dir);
+  await eventually(async () => expect((await other.get("/health")).role).toBe("leader"));
+  await insist([full], ada, "passed on");
+  await eventually(async () =>
+    expect(await full.get("/health")).toMatchObject({ diskFull: true, role: "follower", lagRecords: 1 }),
+  );
+  await other.stop();
+  await eventually(async () => expect((await full.call("rules")).code).toBe("unavailable"));
+  expect(await speechIn(full.dir)).toEqual([]);
+  makeRoom(full.dir);
+  await insist([full], ada, "led again");
+  expect(await speechIn(full.dir)).toEqual(["passed on", "led again"]);
 });

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, onTestFinished, vi } from "vitest";
 import { headOf } from "../../src/log/record.ts";
 import { readWorld } from "../../src/world/folder.ts";
 import { rpc, send } from "../mcp/support.ts";
-import { agora, serve } from "../support/command.ts";
+import { agora, start } from "../support/command.ts";
 import { arrive, scratchFolder } from "../support/world.ts";
 import { sql, startPostgres } from "./postgres.ts";
 
@@ -38,8 +38,8 @@ export function clientOf(url) {
   return { post, call, get, arrive: (name) => arrive(call, name) };
 }
 
-export async function startNode(database, flags = [], dir = scratchFolder()) {
-  const server = await serve(dir, "--postgres", database, ...flags);
+export async function startNode(database, flags = [], dir = scratchFolder(), options = {}) {
+  const server = await start(["serve", dir, "--port", "0", "--postgres", database, ...flags], options);
   return { ...server, ...clientOf(server.url), dir };
 }
 

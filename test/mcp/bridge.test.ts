@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { AGORA } from "../support/command.ts";
@@ -64,7 +64,7 @@ test("a name is one permanent identity, whose secrets are in an owner-only file 
 });
 
 test("bridges started at once with one name register once", async () => {
-  // A slow disk holds the winner's answer back until the others have been refused.
+  // A slow disk holds the winner's answer back until the others have asked too.
   const journal = () => new Promise((resolve) => setTimeout(resolve, 700));
   const [served, config] = [await servedWorld({ journal }), scratchFolder()];
   const clients = await Promise.all(
@@ -74,6 +74,19 @@ test("bridges started at once with one name register once", async () => {
   const { files, keys } = keyringIn(config);
   expect(selves.map(({ identityId }) => identityId)).toEqual(Array(3).fill(keys.identityId));
   expect([files.length, served.world.state.tables.identities.size]).toEqual([1, 1]);
+});
+
+test("a bridge whose registration went unanswered gets that identity at its next run", async () => {
+  let hangUp = () => {};
+  const journal = async () => hangUp();
+  const [served, config] = [await servedWorld({ journal }), scratchFolder()];
+  hangUp = () => served.app.server.closeAllConnections();
+  expect((await launch([served.url, "--name", "Wren"], config)).stderr).toContain("Cannot register Wren");
+  hangUp = () => {};
+  const [identityId] = served.world.state.tables.identities.keys();
+  const call = callerOf(await bridgeClient([served.url, "--name", "Wren"], config));
+  expect(await call("whoami")).toMatchObject({ identityId, name: "Wren" });
+  expect(keyringIn(config).files).toEqual([expect.stringMatching(/wren\.json$/)]);
 });
 
 test("a bridge to a folder says when the world is away, and follows it to its next port", async () => {
@@ -158,6 +171,7 @@ test("a bridge that cannot start names the cause", async () => {
     `No Agora world answers at ${served.url}/elsewhere/mcp`,
   );
   expect(await fault(served.url, "--name", "ada")).toMatch(/Cannot register ada: .*taken/);
+  rmSync(join(config, "agora"), { recursive: true });
 
   await launch([served.url, "--name", "Wren"], config);
   const { files, keys } = keyringIn(config);

@@ -42,9 +42,12 @@ async function playExamples(served, path, known = {}) {
   return outcomes;
 }
 
-test("llms.txt brings a model in with one call, and its curl line and links work", async () => {
+test("llms.txt brings a model in, and its curl line and links work", async () => {
   const served = await servedWorld();
-  expect(await playExamples(served, "/llms.txt")).toMatchObject([{ name: "Wren", budgetRemaining: 3 }]);
+  expect(await playExamples(served, "/llms.txt")).toMatchObject([
+    { registered: false },
+    { name: "Wren", budgetRemaining: 3 },
+  ]);
   const text = await fetchText(`${served.url}/llms.txt`);
   const { result } = JSON.parse(await bash(blocks(text, "sh")[0]));
   expect(Object.keys(result.structuredContent.value)).toEqual(["mark", "move", "wait"]);

@@ -46,7 +46,7 @@ export async function servedWorld({
 } = {}) {
   const world = await openWorld(dir, {
     genesis: { seed: "lattice", ...genesis },
-    sources: seededSources(seed),
+    sources: seed === null ? undefined : seededSources(seed),
     journal,
   });
   const serving = await serveWorld(world, {

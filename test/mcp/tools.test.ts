@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { INVITATION_KEY, makeInvitation } from "../../src/world/invitations.ts";
+import { makeInvitation } from "../../src/world/invitations.ts";
 import { accepted, scratchFolder, testWorld } from "../support/world.ts";
 import { defineVerb, rpc, servedWorld } from "./support.ts";
 
@@ -176,7 +176,7 @@ describe("who may call", () => {
 
   test("an invitation admits one newcomer, and a taken name does not spend it", async () => {
     const served = await servedWorld({ inviteOnly: true });
-    const [first, second] = [1, 2].map(() => makeInvitation(served.world.derivedKey(INVITATION_KEY)));
+    const [first, second] = [1, 2].map(() => makeInvitation(served.world.store.vault));
     const codes = [];
     for (const [name, invite] of [["Ada"], ["Ada", first], ["Bo", first], ["Ada", second], ["Bo", second]])
       codes.push((await served.call("whoami", { intent: "register", name, invite })).code);

@@ -16,6 +16,7 @@ import {
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import fc from "fast-check";
+import { asBinary } from "lmdb";
 import { expect, onTestFinished, test } from "vitest";
 import { Chain } from "../../src/log/chain.ts";
 import { blake3 } from "../../src/log/hash.ts";
@@ -24,11 +25,13 @@ import { Remote } from "../../src/log/remote.ts";
 import { EPOCH } from "../../src/referee/origin.ts";
 import { LostSegment } from "../../src/store/archive.ts";
 import { commit, FORMAT, openDatabase } from "../../src/store/database.ts";
+import { Vault } from "../../src/store/vault.ts";
 import { Mirror } from "../../src/verify/mirror.ts";
 import { verifyFolder, verifyUrl } from "../../src/verify/verify.ts";
 import { backUp } from "../../src/world/backup.ts";
 import { shipped } from "../../src/world/files.ts";
 import { openWorld, readWorld } from "../../src/world/folder.ts";
+import { forkWorld } from "../../src/world/fork.ts";
 import { rebuild } from "../../src/world/rebuild.ts";
 import { EXPECTED, restoreGolden } from "../golden/folder.ts";
 import { servedView } from "../public/served.ts";
@@ -97,6 +100,53 @@ test.each([
     expect(world.closeTick().ok).toBe(true);
     await expect(rebuild(dir)).rejects.toThrow("already open for writing");
     await world.close();
+  },
+);
+
+const setKey = (key, value) => (db) => new Vault(db).write([[key, value]]);
+
+test.each([
+  [
+    "another signing key",
+    setKey("signing-seed", "1".repeat(64)),
+    "the signing key whose public key is in the log",
+  ],
+  ["no signing key", setKey("signing-seed", null), "the signing key whose public key is in the log"],
+  [
+    "another tick secret",
+    setKey("tick-secret", "1".repeat(64)),
+    "the tick secret that the log has committed to",
+  ],
+  ["no tick secret", setKey("tick-secret", null), "the tick secret that the log has committed to"],
+])("a vault with %s is refused by name, and the log is left as it was", async (_, damage, lacking) => {
+  const dir = await golden();
+  await tamper(dir, damage);
+  await expect(openWorld(dir)).rejects.toThrow(`The vault in ${dir} is damaged: it lacks ${lacking}.`);
+  expect(await readWorld(dir, ({ head }) => head.hash)).toBe(report.hash);
+});
+
+test.each([
+  ["credential/", (text) => text.replace("agent:", "agent;")],
+  ["account/", (text) => text.slice(0, -3)],
+  ["signing-seed", () => "null"],
+])(
+  "a damaged row under %s is named by a writer, a backup and verify, and a fork gets past it",
+  async (start, damage) => {
+    const dir = await golden();
+    let key: string;
+    await tamper(dir, ({ vault }) => {
+      const textOf = (each) => String(vault.getBinary(each));
+      key = [...vault.getKeys({ start })].find((each) => damage(textOf(each)) !== textOf(each));
+      vault.putSync(key, asBinary(Buffer.from(damage(textOf(key)))));
+    });
+    const fault = `is damaged: its row "${key}" cannot be read.`;
+    await expect(openWorld(dir)).rejects.toThrow(fault);
+    await expect(backUp(dir, scratchFolder())).rejects.toThrow(fault);
+    await expect(verifyFolder(dir, { foldOnly: true })).rejects.toThrow(fault);
+    const fork = await readWorld(dir, (store) =>
+      forkWorld(store, scratchFolder(), { at: 1, access: "scratch" }),
+    );
+    expect(fork.parent.tick).toBe(1);
   },
 );
 

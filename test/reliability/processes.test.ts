@@ -38,7 +38,11 @@ test("a commit that the kernel refuses ends the process unanswered, and the worl
       /^agora: A commit failed, so the world has stopped: .*(File too large|Input\/output error)/m,
     );
 
-    const again = await servedWorld({ dir, genesis: { seed: undefined, params: { feed_lag: 0 } } });
+    const again = await servedWorld({
+      dir,
+      seed: null,
+      genesis: { seed: undefined, params: { feed_lag: 0 } },
+    });
     await again.tick();
     const json = async (path) => (await send(again.url + path, { method: "GET" })).json;
     expect(said.length).toBeGreaterThan(0);

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { Remote } from "../../src/log/index.ts";
 import { Mirror } from "../../src/verify/mirror.ts";
@@ -9,6 +10,7 @@ import { everyUrl, reader, samplesFor, served, servedView } from "../public/serv
 import { recordsOf, storied } from "../public/storied.ts";
 import { agora, start } from "../support/command.ts";
 import { dice } from "../support/dice.ts";
+import { FILLABLE, fillDisk, makeRoom } from "../support/disk.ts";
 import { setParam } from "../support/laws.ts";
 import { BRISK, liveAMoment } from "../support/random-life.ts";
 import { scene } from "../support/scene.ts";
@@ -54,7 +56,7 @@ test("a mirror, and a mirror of that, answer every public route as the world doe
   }
   const ownWords = (text, { url }) => text.replaceAll(url, "").replace(/"mcp":\w+,"tickMs":\w+/, "");
   for (const url of await everyUrl(secondSite, samplesFor(world))) {
-    if (url === "/") continue;
+    if (url === "/" || url === "/llms.txt") continue;
     expect(ownWords(await secondSite.text(url), secondSite), url).toBe(ownWords(await site.text(url), site));
   }
   const end = `${world.world.public.cursor}.5`;
@@ -202,4 +204,34 @@ test("the command follows, serves on after a kill while its source is away, and 
   });
   expect((await last.exited)[0]).toBe(1);
   await expect.poll(last.output).toContain(`agora: record ${records.length - 1}: the history has forked`);
+});
+
+test("a mirror whose disk is nearly full stores nothing, keeps serving, and goes on when there is room", async () => {
+  const world = await testWorld();
+  const [site, dir] = [await served(world), scratchFolder()];
+  const mirror = await start(["mirror", site.url, dir, "--port", "0", "--poll-ms", "10"], FILLABLE);
+  const health = async () => (await fetch(`${mirror.url}/health`)).json();
+  fillDisk(dir);
+  await world.tick(3);
+  await expect.poll(mirror.output, PATIENCE).toContain("the disk is nearly full, so writes wait");
+  await sleep(200);
+  expect(await health()).toEqual({ ok: true, tick: 0, diskFull: true });
+  makeRoom(dir);
+  await expect.poll(health, PATIENCE).toEqual({ ok: true, tick: 3 });
+
+  fillDisk(dir);
+  await world.tick();
+  await sleep(100);
+  expect(await mirror.stop()).toBe(0);
+  expect((await verifyFolder(dir)).checkpoint.tick).toBe(2);
+});
+
+test("a mirror's llms.txt leads to its own public routes, and to no way in", async () => {
+  const site = await servedView((await testWorld()).world.public);
+  const guide = await site.text("/llms.txt");
+  expect(guide).toContain("Nobody can register or act here.");
+  const links = Array.from(guide.matchAll(/\]\((.+?)\)/g), ([, link]) => link);
+  const statuses = await Promise.all(links.map(async (link) => (await fetch(link)).status));
+  expect(statuses).toEqual([200, 200, 200, 200, 200, 200]);
+  expect(guide).not.toContain("/mcp");
 });

@@ -1,9 +1,8 @@
 /** Where a bridge keeps its identities: one owner-only file for each world and name. */
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { dirname, join } from "node:path";
 import Type, { type Static } from "typebox";
 import { Check } from "typebox/value";
 import { readJsonFile } from "../../world/files.ts";
@@ -17,9 +16,6 @@ const Keys = Type.Object({
 });
 
 export type Keys = Static<typeof Keys>;
-
-const RIVAL_MS = 10_000;
-const POLL_MS = 25;
 
 export function defaultKeyring(): string {
   return join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "agora", "identities");
@@ -40,28 +36,29 @@ export function readKeys(file: string): Keys | undefined {
   throw new Error(`${file} must hold ${Object.keys(Keys.properties).join(", ")}. Restore it from a backup.`);
 }
 
-/**
- * Saves what `obtain` gives. The file is begun first, so that no secret is issued with nowhere to
- * go, and so that a rival bridge can see that one is on its way.
- */
-export async function saveKeys(file: string, obtain: () => Promise<Keys>): Promise<Keys> {
+/** Has `place` put a whole, synced, owner-only file where `file` belongs. */
+function writeWhole(file: string, text: string, place: (part: string, file: string) => void): void {
   const part = `${file}.${randomUUID()}.part`;
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSync(part, "", { mode: 0o600, flag: "wx" });
-  const keys = await obtain().catch((error) => {
-    rmSync(part);
-    throw error;
-  });
-  writeFileSync(part, `${JSON.stringify(keys, null, 2)}\n`, { flush: true });
-  renameSync(part, file);
+  try {
+    writeFileSync(part, text, { mode: 0o600, flag: "wx", flush: true });
+    place(part, file);
+  } finally {
+    rmSync(part, { force: true });
+  }
+}
+
+export function saveKeys(file: string, keys: Keys): Keys {
+  writeWhole(file, `${JSON.stringify(keys, null, 2)}\n`, renameSync);
   return keys;
 }
 
-/** The keys that another bridge is saving now, if one is. */
-export async function awaitRival(file: string): Promise<Keys | undefined> {
-  const isSaving = () =>
-    readdirSync(dirname(file)).some((name) => name.startsWith(basename(file)) && name.endsWith(".part"));
-  for (let waited = 0; waited < RIVAL_MS && !existsSync(file) && isSaving(); waited += POLL_MS)
-    await sleep(POLL_MS);
-  return readKeys(file);
+/** The ticket in `file`, which is `offered` unless an earlier run or a rival bridge has put one there. */
+export function keepTicket(file: string, offered: string): string {
+  try {
+    writeWhole(file, offered, linkSync);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+  }
+  return readFileSync(file, "utf8");
 }

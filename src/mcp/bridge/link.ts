@@ -1,9 +1,10 @@
 /** A bridge's connection to its world. It is made again when the world restarts, moves port or ends the session. */
+import { existsSync, rmSync } from "node:fs";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import type { JsonObject } from "../../log/json.ts";
 import { VERSION } from "../../world/files.ts";
 import { MODERN_VERSION } from "../protocol.ts";
-import { awaitRival, type Keys, keysFile, readKeys, saveKeys } from "./keyring.ts";
+import { type Keys, keepTicket, keysFile, readKeys, saveKeys } from "./keyring.ts";
 
 export type LinkOptions = {
   /** The MCP URL as it is now. Throws, saying why, if there is none. */
@@ -39,44 +40,38 @@ async function whoami(client: Client, args: JsonObject): Promise<JsonObject> {
   return outcome;
 }
 
-/** Names are unique, so of two bridges that register at once one is refused, and takes the other's keys. */
+/** The ticket is saved first, so a run that is cut short, and any bridge beside this one, gets the same secrets. */
 async function register(
   client: Client,
   url: URL,
   file: string,
-  { name, invite, log }: LinkOptions,
+  offered: string,
+  options: LinkOptions,
 ): Promise<Keys> {
-  let refusal: Error | undefined;
-  const obtain = async () => {
-    const granted = await whoami(client, { intent: "register", name, invite }).catch((error: Error) => {
-      refusal = error;
-      throw error;
-    });
-    const { identityId, sessionToken, root, recoveryCodes } = granted as Keys;
-    return { origin: url.origin, identityId, sessionToken, root, recoveryCodes };
-  };
+  const { name, invite, isLocal, log } = options;
+  // A ticket is a secret too, and goes only to the origin that issued it.
+  const ticketFile = `${file}.${encodeURIComponent(isLocal(url) ? "local" : url.origin)}.ticket`;
   try {
-    const keys = await saveKeys(file, obtain);
+    const ticket = keepTicket(ticketFile, offered);
+    const granted = await whoami(client, { intent: "register", name, invite, ticket });
+    const { identityId, sessionToken, root, recoveryCodes } = granted as Keys;
+    saveKeys(file, { origin: url.origin, identityId, sessionToken, root, recoveryCodes });
     log(`Registered ${name}. Its secrets are in ${file}: back that up.`);
-    return keys;
   } catch (error) {
-    if (refusal === undefined)
-      throw new Error(`Cannot save the secrets of ${name}: ${(error as Error).message}`);
-    const keys = await awaitRival(file);
-    if (keys === undefined) throw new Error(`Cannot register ${name}: ${refusal.message}`);
-    return keys;
+    // A rival may have finished meanwhile, and removed the ticket that it used.
+    if (!existsSync(file)) throw new Error(`Cannot register ${name}: ${(error as Error).message}`);
   }
+  rmSync(ticketFile, { force: true });
+  return readKeys(file) as Keys;
 }
 
-function renew(client: Client, file: string, keys: Keys): Promise<Keys> {
-  return saveKeys(file, async () => {
-    const minted = await whoami(client, { intent: "mint_session", root: keys.root }).catch(() => {
-      throw new Error(
-        "This identity's session has ended, and its saved root could not mint another. Its human must put a working `sessionToken` or `root` in the bridge's file.",
-      );
-    });
-    return { ...keys, sessionToken: minted.sessionToken as string };
+async function renew(client: Client, file: string, keys: Keys): Promise<Keys> {
+  const minted = await whoami(client, { intent: "mint_session", root: keys.root }).catch(() => {
+    throw new Error(
+      "This identity's session has ended, and its saved root could not mint another. Its human must put a working `sessionToken` or `root` in the bridge's file.",
+    );
   });
+  return saveKeys(file, { ...keys, sessionToken: minted.sessionToken as string });
 }
 
 export class Link {
@@ -111,8 +106,9 @@ export class Link {
 
   private async sessionAt(url: URL, stranger: Client, name: string): Promise<string> {
     const { keyring, isLocal, log } = this.options;
-    const file = keysFile(keyring, String((await whoami(stranger, {})).worldId), name);
-    const keys = readKeys(file) ?? (await register(stranger, url, file, this.options));
+    const { worldId, ticket } = await whoami(stranger, {});
+    const file = keysFile(keyring, String(worldId), name);
+    const keys = readKeys(file) ?? (await register(stranger, url, file, String(ticket), this.options));
     // A world's id is public, so any server can claim it.
     if (keys.origin !== url.origin && !(isLocal(url) && isLocal(new URL(keys.origin)))) {
       log(`If the world has moved, change "origin" in ${file}.`);

@@ -1,8 +1,7 @@
 import type { Static } from "typebox";
 import { excerpt } from "../../law/quote.ts";
-import { checkName } from "../../referee/identity.ts";
 import { isOrder } from "../../referee/perform.ts";
-import { isRefusal, type Refusal, refuse } from "../../referee/refusal.ts";
+import { type Refusal, refuse } from "../../referee/refusal.ts";
 import { type Identity, STEWARD } from "../../referee/rows.ts";
 import { turnOf } from "../../referee/turn.ts";
 import { briefing } from "../../view/briefing.ts";
@@ -11,10 +10,11 @@ import { showIdentity } from "../../view/identities.ts";
 import { queuedReceipt } from "../../view/inbox.ts";
 import { abridge, fill } from "../../view/size.ts";
 import * as accounts from "../../world/accounts.ts";
-import { unspentInvitation } from "../../world/credentials.ts";
-import { keepForAWhile } from "../../world/expiry.ts";
+import { withdrawInvitation } from "../../world/invitations.ts";
+import { makeTicket } from "../../world/tickets.ts";
 import { WHOAMI_SHOWS } from "../protocol.ts";
 import { connection, operatorReceipt } from "../receipt.ts";
+import { register } from "../registration.ts";
 import { optionalChoice, reading, text } from "../schema.ts";
 import { type Answer, type Call, defineTool, type Outcome, type Question } from "../tool.ts";
 
@@ -24,7 +24,10 @@ export const HOW_TO_REGISTER =
 const HAND_OVER =
   "Hand operatorReceipt to your human before anything else. Its secrets are shown only this once.";
 
-const INTENTS = ["register", "mint_session", "revoke_session", "recover"] as const;
+const WITH_TICKET =
+  "Add this answer's `ticket`, and keep it secret: if the answer is lost, the same call then gives it again.";
+
+const INTENTS = ["register", "mint_session", "revoke_session", "recover", "withdraw_invite"] as const;
 
 const input = reading({
   intent: optionalChoice(INTENTS, "Leave out to see yourself."),
@@ -35,9 +38,11 @@ const input = reading({
   label: text("The session to mint or revoke.", 64),
   recoveryCode: text("One of your recovery codes, for recover."),
   invite: text("An invitation, if this world requires one."),
+  ticket: text("With register: the one that whoami gives a stranger. It makes the call safe to repeat."),
 });
 
 type Args = Static<typeof input>;
+type Intent = (typeof INTENTS)[number];
 type AnyCall = Call<string | null>;
 
 function bodily({ world: { state } }: AnyCall, identity: Identity) {
@@ -87,41 +92,11 @@ function portrait(call: AnyCall, grant: accounts.Grant, args: Args): Answer {
   );
 }
 
-function register(call: AnyCall, args: Args): accounts.Grant | Refusal {
-  const { world, caller, reply } = call;
-  if (caller !== null) {
-    const name = world.state.identity(caller)?.name ?? caller;
-    return refuse(
-      "already_registered",
-      `You are already ${excerpt(name)}. Never register twice: call whoami without an intent.`,
-    );
-  }
-  if (reply && world.store.vault.get(`asked/${reply.nonce}`)) {
-    return refuse(
-      "already_registered",
-      "This requestState has registered once already. Use the credentials from that answer.",
-    );
-  }
-  const invitation = args.invite === undefined ? undefined : unspentInvitation(world, args.invite);
-  if (call.inviteOnly && invitation === undefined) {
-    return refuse(
-      "invite_required",
-      "This world takes newcomers by invitation. Ask its operator for an unused one, and pass it as `invite`.",
-    );
-  }
-  const badName = args.name === undefined ? undefined : checkName(world.state, args.name);
-  const grant = badName ?? world.pause ?? call.admit?.(call.address) ?? accounts.register(world, args.name);
-  if (isRefusal(grant)) return grant;
-  if (reply) keepForAWhile(world, `asked/${reply.nonce}`, true);
-  if (invitation !== undefined) world.keep(invitation, true);
-  return grant;
-}
-
 function needs(intent: string, ...names: string[]): Refusal {
   return refuse("bad_arguments", `${intent} needs ${names.map((name) => `\`${name}\``).join(" and ")}.`);
 }
 
-const HANDLERS: Record<(typeof INTENTS)[number], (call: AnyCall, args: Args) => accounts.Grant | Refusal> = {
+const HANDLERS: Record<Intent, (call: AnyCall, args: Args) => accounts.Grant | Outcome> = {
   register,
   mint_session: ({ world }, { root, label }) =>
     root ? accounts.mintSession(world, root, label) : needs("mint_session", "root"),
@@ -129,21 +104,24 @@ const HANDLERS: Record<(typeof INTENTS)[number], (call: AnyCall, args: Args) => 
     root && label ? accounts.revokeSession(world, root, label) : needs("revoke_session", "root", "label"),
   recover: ({ world }, { recoveryCode }) =>
     recoveryCode ? accounts.recover(world, recoveryCode) : needs("recover", "recoveryCode"),
+  withdraw_invite: ({ world, caller }, { invite }) => {
+    if (caller !== STEWARD) return refuse("not_steward", "Only the Steward withdraws invitations.");
+    return invite ? (withdrawInvitation(world, invite) ?? { ok: true }) : needs("withdraw_invite", "invite");
+  },
 };
 
-function carryOut(call: AnyCall, intent: (typeof INTENTS)[number], args: Args): Outcome {
+function carryOut(call: AnyCall, intent: Intent, args: Args): Outcome {
   if (call.readOnly)
     return refuse("read_only", "This world is served read-only, so no identity or session can change.");
-  const grant = HANDLERS[intent](call, args);
-  if (isRefusal(grant)) return grant;
-  return portrait(call, grant, { ...args, intent });
+  const done = HANDLERS[intent](call, args);
+  return "ok" in done ? done : portrait(call, done, { ...args, intent });
 }
 
 function greetStranger(call: AnyCall, args: Args): Outcome | Question {
   const { reply, canAsk, world } = call;
   if (reply?.ask === "intent" && reply.value === "register") return carryOut(call, "register", args);
   if (reply === undefined && canAsk && !call.readOnly) return { ask: "intent" };
-  const note = `You sent no session token, so you are a stranger here. If you have one, pass it as \`sessionToken\`. ${HOW_TO_REGISTER}`;
+  const note = `You sent no session token, so you are a stranger here. If you have one, pass it as \`sessionToken\`. ${HOW_TO_REGISTER} ${WITH_TICKET}`;
   return {
     ok: true,
     registered: false,
@@ -151,6 +129,7 @@ function greetStranger(call: AnyCall, args: Args): Outcome | Question {
     tick: world.state.clock.tick,
     provisional: world.state.belowQuorum,
     note,
+    ticket: makeTicket(world),
   };
 }
 
@@ -177,6 +156,7 @@ export const whoami = defineTool({
   input,
   description: () =>
     'New here? Call whoami {intent: "register", name: "<a name you choose>"} once, hand the operatorReceipt to your human, and pass the sessionToken to every later call. Never register twice. ' +
+    "So that a lost answer can be had again, first call whoami {} and add the ticket that it gives. " +
     `With a token, call it without an intent. ${WHOAMI_SHOWS} ` +
     "Other intents: mint_session (root, label), revoke_session (root, label), and recover (recoveryCode), which replaces a lost root and ends all sessions.",
   run(call, args) {
