@@ -13,7 +13,7 @@ const DESIGNATED_FROM_PIXELS = 7;
 
 type Box = Point & { readonly width: number; readonly height: number };
 
-export type Lettering = {
+type Lettering = {
   readonly context: CanvasRenderingContext2D;
   readonly scene: Scene;
   readonly palette: Palette;

@@ -6,10 +6,10 @@ import { anchorsOf, type Landmark, sizeOf } from "../data/registry.ts";
 import { type Look, looksOf } from "./looks.ts";
 
 /** Something that glides from where it last stood to where it stands now. */
-export type Sprite = { readonly id: string; readonly look: Look; readonly from: Vec; readonly to: Vec };
+type Sprite = { readonly id: string; readonly look: Look; readonly from: Vec; readonly to: Vec };
 
 /** One step of a trail. A `fresh` one is being walked now, and grows as its body glides. */
-export type Stroke = {
+type Stroke = {
   readonly from: Vec;
   readonly to: Vec;
   readonly strength: number;

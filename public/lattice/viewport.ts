@@ -5,9 +5,9 @@ import type { Scene } from "./scene.ts";
 
 /** In CSS pixels, from the top left. */
 export type Point = { readonly x: number; readonly y: number };
-export type Extent = { readonly width: number; readonly height: number; readonly ratio: number };
+type Extent = { readonly width: number; readonly height: number; readonly ratio: number };
 
-export type Camera = {
+type Camera = {
   /** Null is the middle of the lattice. */
   target: Vec | null;
   yaw: number;

@@ -4,7 +4,7 @@ import type { Vec } from "../../src/law/values.ts";
 import type { Hue } from "./palette.ts";
 import { graduationsOf, type Scene } from "./scene.ts";
 
-export type Wire = { readonly from: Vec; readonly to: Vec; readonly hue: Hue; readonly alpha: number };
+type Wire = { readonly from: Vec; readonly to: Vec; readonly hue: Hue; readonly alpha: number };
 type Edge = readonly [Vec, Vec];
 
 const vec = (x: number, y: number, z: number): Vec => ({ x, y, z });

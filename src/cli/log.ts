@@ -1,5 +1,6 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { Command, Option } from "commander";
+import { clip } from "../law/quote.ts";
 import { eventPages } from "../library/events.ts";
 import { checkEventTypes, EVENT_TYPES } from "../referee/event-types.ts";
 import { queryEvents } from "../store/event-log.ts";
@@ -48,7 +49,7 @@ function describe({ open }: Store, { json }: EventLine): string {
   const { id, tick, type, actor, data }: PublicEvent = JSON.parse(json);
   const name = open.tables.identities.get(actor)?.name;
   const text = JSON.stringify(data);
-  const shown = text.length > DATA_SHOWN ? `${text.slice(0, DATA_SHOWN).toWellFormed()}…` : text;
+  const shown = clip(text, DATA_SHOWN);
   return `${String(id).padStart(6)}  tick ${tick}  ${type}  ${name ? `"${name}"` : actor}  ${shown}`;
 }
 

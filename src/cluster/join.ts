@@ -11,7 +11,7 @@ import { migrate } from "./migrations.ts";
 import { fillJournal, withJournal } from "./move.ts";
 import { checkNotMoved, NoRoom, openNodeFolder, Replica } from "./replica.ts";
 
-export type JoinOptions = { readonly genesis?: string; readonly progress?: Progress };
+type JoinOptions = { readonly genesis?: string; readonly progress?: Progress };
 
 /** Makes a world and moves it in. Of several nodes that do this at once, one succeeds, and all join that world. */
 async function found({ store, journal }: Replica, genesis: string | undefined): Promise<void> {

@@ -20,18 +20,14 @@ export function quote(value: Json): string {
   return JSON.stringify(value).replace(FLAG_OR_UNSEEN, (found, flag?: string) => flag ?? escaped(found));
 }
 
-export function shorten(text: string, length: number): string {
-  if (text.length <= length) return text;
-  const characters = [...text.slice(0, 2 * length + 1)];
-  return characters.slice(0, length).join("") + (characters.length > length ? "…" : "");
+/** At most `most` UTF-16 units, never splitting a pair. */
+export function clip(text: string, most: number): string {
+  return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
 /** A quotation short enough for a message. */
 export function excerpt(value: Json): string {
-  return shorten(
-    quote(typeof value === "string" ? value.slice(0, 2 * EXCERPT_LENGTH) : value),
-    EXCERPT_LENGTH,
-  );
+  return clip(quote(typeof value === "string" ? value.slice(0, 2 * EXCERPT_LENGTH) : value), EXCERPT_LENGTH);
 }
 
 export function indent(lines: readonly string[]): string[] {

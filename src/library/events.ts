@@ -6,7 +6,7 @@ import type { EventPage, EventQuery, PublicEvent, PublicView } from "../view/pub
 const PAGE = { limit: 1000, size: 1024 * 1024 };
 
 /** An event that has not been released. It gets its id only then. */
-export type SealedEvent = Omit<PublicEvent, "id"> & { readonly id: null };
+type SealedEvent = Omit<PublicEvent, "id"> & { readonly id: null };
 
 export function* eventPages(
   view: Pick<PublicView, "events">,

@@ -101,10 +101,14 @@ export class Seats {
 
   constructor(private readonly capacity: Capacity) {}
 
+  heldBy(holder: string): number {
+    return this.held.get(holder) ?? 0;
+  }
+
   /** Why there is no seat, if there is none. `what` is plural. */
   full(holder: string, what: string): string | undefined {
     const { each, all } = this.capacity;
-    if ((this.held.get(holder) ?? 0) >= each) return `You have ${each} ${what} already.`;
+    if (this.heldBy(holder) >= each) return `You have ${each} ${what} already.`;
     return this.total >= all ? `This world has ${all} ${what} already.` : undefined;
   }
 
@@ -115,7 +119,7 @@ export class Seats {
   }
 
   private count(holder: string, change: number): void {
-    const count = (this.held.get(holder) ?? 0) + change;
+    const count = this.heldBy(holder) + change;
     if (count === 0) this.held.delete(holder);
     else this.held.set(holder, count);
     this.total += change;

@@ -1,17 +1,14 @@
 /** Pieces of tool schemas. Hosts reject unions, `$ref`s and lists of types, so there are none. */
 import Type, { type TObject, type TProperties, type TSchema } from "typebox";
-
-export function choice<const Values extends readonly string[]>(values: Values, description: string) {
-  return Type.Unsafe<Values[number]>({ type: "string", enum: values, description });
-}
+import * as scalars from "./scalars.ts";
 
 export const text = (description: string, maxLength = 256) =>
   Type.Optional(Type.String({ description, maxLength }));
 export const flag = (description: string) => Type.Optional(Type.Boolean({ description }));
 
-export function whole(description: string, minimum = 0, maximum = Number.MAX_SAFE_INTEGER) {
-  return Type.Optional(Type.Integer({ description, minimum, maximum }));
-}
+export const whole = (...args: Parameters<typeof scalars.whole>) => Type.Optional(scalars.whole(...args));
+export const optionalChoice = <const Value extends string>(values: readonly Value[], description: string) =>
+  Type.Optional(scalars.oneOf(values, description));
 
 /** Any JSON, to be checked by something that can explain it better. */
 export function anything(description: string): TSchema {
@@ -41,8 +38,4 @@ export function writing<Properties extends TProperties>(
   additionalProperties = false,
 ) {
   return Type.Object({ ...properties, ...WRITING, ...SESSION }, { additionalProperties });
-}
-
-export function optionalChoice<const Values extends readonly string[]>(values: Values, description: string) {
-  return Type.Optional(choice(values, description));
 }

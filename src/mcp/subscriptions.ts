@@ -15,7 +15,7 @@ import type { Envelope, Service } from "./tool.ts";
 const GATHER_MS = 50;
 const RETRY_MS = 30_000;
 
-export type Listener = {
+type Listener = {
   tell(event: ServerEvent): void;
   end(): void;
 };

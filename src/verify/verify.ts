@@ -15,7 +15,7 @@ import { byArrival, listIdentity } from "../view/snapshot.ts";
 import { lastSeqKnown } from "../world/rebuild.ts";
 import { Auditor } from "./auditor.ts";
 
-export type VerifyOptions = Omit<Checks, "onUnsealed"> & { readonly foldOnly?: boolean };
+type VerifyOptions = Omit<Checks, "onUnsealed"> & { readonly foldOnly?: boolean };
 
 export type Report = Attestation & {
   /** The referee that audited. */

@@ -1,15 +1,13 @@
 /** Keeps results small enough for hosts, which cut them near 10 KB. */
+import { clip } from "../law/quote.ts";
 import { bytesOf, isObject, type Json, own } from "../log/json.ts";
+
+export { clip };
 
 /** What a result may spend on its content. Its other keys come on top. */
 export const RESULT_BYTES = 7_200;
 
 const ELIDED = "…";
-
-/** At most `most` UTF-16 units, never splitting a pair. */
-export function clip(text: string, most: number): string {
-  return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
-}
 
 /** Shows items in order until the bytes are spent. The first is always shown. */
 export function fill<Item, Shown extends Json>(

@@ -6,7 +6,7 @@ import { checkFormat, DATABASE_FILE, openDatabase } from "../store/database.ts";
 import { claimFolder, type Progress, readWorld, STEWARD_FILE } from "./folder.ts";
 import { buildFolder } from "./staging.ts";
 
-export type Backup = {
+type Backup = {
   readonly world: string;
   readonly tick: number;
   readonly seq: number;

@@ -8,7 +8,7 @@ import { isTicket } from "./tickets.ts";
 import { digitsOf } from "./tokens.ts";
 import type { World } from "./world.ts";
 
-export type CredentialKind = "root" | "session" | "recovery" | "steward";
+type CredentialKind = "root" | "session" | "recovery" | "steward";
 
 export type Credential = {
   readonly kind: CredentialKind;

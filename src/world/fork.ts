@@ -20,7 +20,7 @@ export type ForkOptions = Pick<OpenOptions, "sources" | "access"> & {
   readonly progress?: Progress;
 };
 
-export type Fork = { readonly world: string; readonly publicKey: string; readonly parent: Parent };
+type Fork = { readonly world: string; readonly publicKey: string; readonly parent: Parent };
 
 function pointOfDeparture(source: Store, at: number | undefined): Parent {
   const { horizon, tick: openTick } = source.open.clock;

@@ -139,7 +139,7 @@ describe("quotations", () => {
   });
 
   test("are cut between characters", () => {
-    expect(excerpt("😀".repeat(1e6))).toBe(`"${"😀".repeat(59)}…`);
+    expect(excerpt("😀".repeat(1e6))).toBe(`"${"😀".repeat(29)}…`);
   });
 });
 

@@ -165,7 +165,7 @@ test("readers share each chunk, and a stalled one holds a single chunk until it 
     expect([stalled.destroyed, stalled.writableLength]).toEqual([false, chunks[0].length]);
     vi.advanceTimersByTime(HEARTBEAT_MS);
   }
-  expect([stalled.destroyed, healthy.destroyed, hub.streamsOf("reader")]).toEqual([true, false, 2]);
+  expect([stalled.destroyed, healthy.destroyed, hub.seats.heldBy("reader")]).toEqual([true, false, 2]);
   hub.close();
 });
 

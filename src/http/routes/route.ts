@@ -52,9 +52,7 @@ export function refuse(reply: FastifyReply, status: number, reason: string): Fas
 export const JSON_TYPE = "application/json; charset=utf-8";
 export const IMMUTABLE = "public, max-age=31536000, immutable";
 
-export function whole(description: string, minimum = 0, maximum = Number.MAX_SAFE_INTEGER) {
-  return Type.Integer({ description, minimum, maximum });
-}
+export { whole } from "../../mcp/scalars.ts";
 
 export function limit(usual: number, most: number) {
   return Type.Integer({ description: "The most in one page.", minimum: 1, maximum: most, default: usual });

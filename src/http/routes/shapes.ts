@@ -5,6 +5,7 @@ import type { AnchorClass } from "../../law/space.ts";
 import type { Entity } from "../../law/values.ts";
 import type { Json, JsonObject } from "../../log/json.ts";
 import type { Write } from "../../log/record.ts";
+import { oneOf } from "../../mcp/scalars.ts";
 import { STANDING_KINDS } from "../../referee/standing.ts";
 import { EVENT_CLASSES, type PublicEvent } from "../../view/public.ts";
 
@@ -16,8 +17,7 @@ const list = <Item extends TSchema>(item: Item) => Type.Unsafe<readonly Static<I
 const object = <Value = JsonObject>(description: string) =>
   Type.Unsafe<Value>({ type: "object", additionalProperties: true, description });
 
-export const oneOf = <const Value extends string>(values: readonly Value[], description?: string) =>
-  Type.Unsafe<Value>({ type: "string", enum: values, description });
+export { oneOf };
 
 const tick = int("The tick that is open.");
 const horizon = orNull(int("The newest released tick."));

@@ -8,7 +8,7 @@ import type { TickFrame } from "../routes/shapes.ts";
 export type Channel = "record" | "all" | EventClass;
 
 /** The frames from one event id, exclusive, to `next`. */
-export type Chunk = { readonly bytes: Buffer; readonly next: number };
+type Chunk = { readonly bytes: Buffer; readonly next: number };
 
 const CHUNK_CHARACTERS = 64 * 1024;
 const CHUNK_EVENTS = 1000;

@@ -3,7 +3,9 @@
  * only when its socket has taken the last. So catching up and keeping up are the same thing.
  */
 import type { ServerResponse } from "node:http";
+import { Seats } from "../../mcp/limits.ts";
 import type { PublicView } from "../../view/public.ts";
+import { HELD } from "../../world/limits.ts";
 import { type Channel, chunkReader } from "./frames.ts";
 
 export const HEARTBEAT_MS = 15_000;
@@ -17,16 +19,17 @@ const HEARTBEAT = Buffer.from(": heartbeat\n\n");
 type Reader = {
   readonly response: ServerResponse;
   readonly channel: Channel;
-  readonly address: string;
+  readonly leaveSeat: () => void;
   cursor: number;
   /** Heartbeats since its socket filled, or null if it has room. */
   stalled: number | null;
 };
 
 export class Hub {
+  /** By address. */
+  readonly seats = new Seats(HELD.streams);
   private readonly readers = new Set<Reader>();
   private readonly due = new Set<Reader>();
-  private readonly byAddress = new Map<string, number>();
   private readonly chunkAfter;
   private readonly unsubscribe;
   private readonly heart = setInterval(() => this.beat(), HEARTBEAT_MS).unref();
@@ -48,15 +51,10 @@ export class Hub {
     return this.readers.size;
   }
 
-  streamsOf(address: string): number {
-    return this.byAddress.get(address) ?? 0;
-  }
-
   join(response: ServerResponse, address: string, channel: Channel, cursor: number): void {
     if (response.destroyed) return;
-    const reader: Reader = { response, address, channel, cursor, stalled: null };
+    const reader: Reader = { response, leaveSeat: this.seats.take(address), channel, cursor, stalled: null };
     this.readers.add(reader);
-    this.byAddress.set(address, this.streamsOf(address) + 1);
     response.on("close", () => this.drop(reader));
     response.on("drain", () => {
       reader.stalled = null;
@@ -78,9 +76,7 @@ export class Hub {
   private drop(reader: Reader): void {
     if (!this.readers.delete(reader)) return;
     this.due.delete(reader);
-    const left = this.streamsOf(reader.address) - 1;
-    if (left > 0) this.byAddress.set(reader.address, left);
-    else this.byAddress.delete(reader.address);
+    reader.leaveSeat();
     reader.response.destroy();
   }
 

@@ -45,7 +45,7 @@ function stream(
     return reply.type(EVENT_STREAM).header("cache-control", "no-store").send(notYet);
   }
   const { each, all } = HELD.streams;
-  if (site.rateLimit && hub.streamsOf(request.ip) >= each)
+  if (site.rateLimit && hub.seats.heldBy(request.ip) >= each)
     return refuse(reply, 429, `One address may hold ${each} streams open. Close one first.`);
   if (hub.streams >= all)
     return refuse(reply.header("retry-after", 30), 429, `This server has ${all} streams open already.`);

@@ -2,7 +2,7 @@
 import Type, { type Static } from "typebox";
 import type { Json } from "../../log/json.ts";
 import { Failure } from "../host.ts";
-import { shorten } from "../quote.ts";
+import { clip } from "../quote.ts";
 import { Closed, conform, Expression, Part } from "../shape.ts";
 import type { Site } from "../site.ts";
 import { compileBindings, renderBindings } from "./bindings.ts";
@@ -30,7 +30,7 @@ function compileRequirement(source: Json, scope: Scope, site: Site): Run<void> |
   const holds = need(that, "bool");
   const reason = otherwise
     ? need(otherwise, "string")
-    : () => `It is required that ${shorten(renderExpression(requirement.that), RESTATED_LENGTH)}.`;
+    : () => `It is required that ${clip(renderExpression(requirement.that), RESTATED_LENGTH)}.`;
   return (frame) => {
     frame.host.burn(that.size);
     if (holds(frame)) return;

@@ -2,7 +2,8 @@ import { ballotKey } from "../../referee/open-state.ts";
 import { refuse } from "../../referee/refusal.ts";
 import type { Proposal } from "../../referee/rows.ts";
 import { showTally } from "../../view/proposals.ts";
-import { choice, whole, writing } from "../schema.ts";
+import { oneOf } from "../scalars.ts";
+import { whole, writing } from "../schema.ts";
 import { defineTool } from "../tool.ts";
 
 export const vote = defineTool({
@@ -12,7 +13,7 @@ export const vote = defineTool({
   input: writing({
     proposalId: whole("The proposal, from docket.", 1),
     proposal_id: whole("Another spelling of proposalId.", 1),
-    position: choice(["for", "against", "abstain"], "Abstaining counts toward the quorum."),
+    position: oneOf(["for", "against", "abstain"], "Abstaining counts toward the quorum."),
   }),
   description: () =>
     "Cast your ballot on an open proposal. It is free and public, and voting again replaces it. Its weight comes from the ticks for which you have been present. Read the proposal's rendering in docket first.",
