@@ -11,7 +11,7 @@ import { type Batch, Store } from "../store/store.ts";
 import type { VaultChange } from "../store/vault.ts";
 import { type Report, verifyFolder } from "../verify/verify.ts";
 import { CUSTODY, custodyOf, type Position } from "../world/custody.ts";
-import { checkEpoch, type Progress, STEWARD_FILE } from "../world/folder.ts";
+import { checkEpoch, checkNotBackup, type Progress, STEWARD_FILE } from "../world/folder.ts";
 import { checkFitToServe, checkKeys } from "../world/keys.ts";
 import { holdsKeys, SIGNING_SEED } from "../world/world.ts";
 import { Connection } from "./connection.ts";
@@ -86,6 +86,7 @@ async function importInto(journal: Journal, store: Store, onProgress?: Progress)
   checkKeys(store);
   checkEpoch(store);
   checkFitToServe(store);
+  checkNotBackup(dir);
   await migrate(journal.db);
   const custody = custodyOf(store);
   const status = await journal.status(custody ?? START);

@@ -16,6 +16,7 @@ import { systemSources } from "./sources.ts";
 import { World, type WorldOptions } from "./world.ts";
 
 export const STEWARD_FILE = "steward.token";
+export const BACKUP_FILE = "backup.json";
 
 const GUIDE = `# An Agora world
 
@@ -32,6 +33,7 @@ This folder holds one world. Edit nothing in it: use the \`agora\` command.
 | ${STEWARD_FILE} | The operator's credential. Secret, and not for inhabitants |
 | segments/ | The released log. Public, and never changed |
 | writer.mdb, *-lock | Locks. They clear themselves after a crash: never remove them |
+| ${BACKUP_FILE} | Only in a backup, which is not written to until \`agora restore\` |
 | format.json | The version of this layout |
 
 A mirror's folder has no keys and no token. A node's folder is a copy of a world that lives in PostgreSQL,
@@ -74,6 +76,14 @@ export function checkEpoch({ open, db }: Pick<Store, "open" | "db">): void {
   if (open.world.epoch <= EPOCH) return;
   throw new FolderError(
     `${db.dir} was last run by a newer referee (epoch ${open.world.epoch}). Upgrade Agora.`,
+  );
+}
+
+/** Its world may have gone on, and then the two would sign different histories with one key. */
+export function checkNotBackup(dir: string): void {
+  if (!existsSync(join(dir, BACKUP_FILE))) return;
+  throw new FolderError(
+    `${dir} is a backup. If its world went on after it, use \`agora fork ${dir} <to> --keep-credentials\`. If not, use \`agora restore ${dir}\`.`,
   );
 }
 
@@ -120,6 +130,7 @@ export async function openWorld(dir: string, options: OpenOptions = {}): Promise
   try {
     removeEndpoint(dir);
     checkOwnCustody(store);
+    if (!readOnly) checkNotBackup(dir);
     const world = new World(store, { ...options, sources });
     if (store.head.seq === -1) {
       checkNeverBegun(dir);
