@@ -61,10 +61,9 @@ export function chainHash(previous: string, open: string, seal: string): string 
   return blake3(previous + open + seal);
 }
 
-export function writePart(head: OpenHead | SealedHead, events: readonly LogEvent[]): string {
-  let text = `${JSON.stringify(head)}\n`;
-  for (const event of events) text += `${JSON.stringify(event)}\n`;
-  return text;
+/** A head or an event, as a part holds it. */
+export function writeLine(value: OpenHead | SealedHead | LogEvent): string {
+  return `${JSON.stringify(value)}\n`;
 }
 
 export function headOf<Head extends OpenHead | SealedHead>(part: string): Head {

@@ -5,7 +5,15 @@ import { isRefusal, type Refusal, refuse } from "../referee/refusal.ts";
 import { STEWARD } from "../referee/rows.ts";
 import { attend, authenticate } from "../world/accounts.ts";
 import { parseArguments } from "./arguments.ts";
-import type { Call, Envelope, Outcome, Question, Service, Tool } from "./tool.ts";
+import {
+  type Call,
+  type Envelope,
+  metered,
+  type Outcome,
+  type Question,
+  type Service,
+  type Tool,
+} from "./tool.ts";
 import { act } from "./tools/act.ts";
 import { docket } from "./tools/docket.ts";
 import { history } from "./tools/history.ts";
@@ -22,8 +30,6 @@ import { runWriting } from "./writing.ts";
 /** There is never an eleventh. */
 const TOOLS: readonly Tool[] = [whoami, rules, docket, history, observe, act, inspect, propose, vote, speak];
 const READING_TOOLS = TOOLS.filter((tool) => !tool.writes);
-
-const MS_PER_WEIGHT = 5;
 
 export function offeredTools({ readOnly }: Service): readonly Tool[] {
   return readOnly ? READING_TOOLS : TOOLS;
@@ -76,12 +82,7 @@ function start(service: Service, tool: Tool, raw: unknown, envelope: Envelope): 
 
   const call = Object.assign({ caller }, service, envelope) as Call;
   if (!tool.writes) return tool.run(call, args);
-  if (weight === 1) return write(tool, call, args);
-  // How long a bill takes to check or a trial to play is known only afterwards.
-  const began = performance.now();
-  const outcome = write(tool, call, args);
-  meter?.charge(envelope.address, caller, (performance.now() - began) / MS_PER_WEIGHT);
-  return outcome;
+  return weight === 1 ? write(tool, call, args) : metered(call, () => write(tool, call, args));
 }
 
 function write(tool: Tool, call: Call, args: JsonObject): Outcome | Promise<Outcome> {

@@ -121,7 +121,7 @@ export class Subscriptions {
   }
 
   private tellOwner(subscription: Subscription, owner: Identity): void {
-    const { heard, outcomes } = unread(this.service.world.store.mailbox, owner, subscription.told);
+    const { heard, outcomes } = unread(this.service.world.store.mailbox, owner, subscription.told, 1);
     if (heard.length + outcomes.length === 0) return;
     // A session that has been revoked since is owed nothing more.
     if (isRefusal(ownerOf(this.service, subscription.envelope))) subscription.end();

@@ -48,6 +48,17 @@ export type Call<Caller extends string | null = string> = Service &
     readonly caller: Caller;
   };
 
+const MS_PER_WEIGHT = 5;
+
+/** For work whose cost is known only afterwards. The caller's rate limit pays for the time that it took. */
+export function metered<Result>({ meter, address, caller }: Call<string | null>, work: () => Result): Result {
+  const began = performance.now();
+  const result = work();
+  const weight = (performance.now() - began) / MS_PER_WEIGHT;
+  if (weight >= 1) meter?.charge(address, caller, weight);
+  return result;
+}
+
 export type Answer = JsonObject & { readonly ok: true };
 export type Outcome = Answer | Refusal;
 

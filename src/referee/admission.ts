@@ -29,6 +29,13 @@ export function describeOrder(intent: Order): JsonObject {
     : { intentId: intent.id, channel: intent.channel, text: intent.text };
 }
 
+/** The same without what was given, which may be long. */
+export function nameOrder(intent: Order): JsonObject {
+  return intent.kind === "act"
+    ? { intentId: intent.id, verb: intent.verb }
+    : { intentId: intent.id, channel: intent.channel };
+}
+
 export function costOf(intent: Order): number {
   return intent.kind === "act" ? intent.cost : 0;
 }
@@ -58,7 +65,6 @@ export function enqueue(draft: Draft, actor: string, intents: readonly Order[]):
       `You may queue ${LIMITS.intentsPerTick} intents in a tick, and have queued ${turn.intents}. Wait for tick ${tick + 1}.`,
     );
   }
-  // Their outcomes repeat them, all in the tick's one record.
   const { length } = JSON.stringify([...state.intentsOf(actor).filter(isOrder), ...intents]);
   if (length > LIMITS.queuedCharacters) {
     return refuse(
@@ -120,7 +126,7 @@ export function withdraw(draft: Draft, intent: Order, reason: string): void {
   const turn = turnOf(state, actor);
   draft.put("intents", intent.id, null);
   draft.put("turns", actor, { ...turn, budget: turn.budget + costOf(intent) });
-  const data = { ...describeOrder(intent), reason };
+  const data = { ...nameOrder(intent), reason };
   draft.seal({ type: "intent.cancelled", actor, rule: ruleOf(intent), data, to: [actor] });
   withdrawFollower(draft, intent, "The step before it was cancelled.");
 }

@@ -5,6 +5,7 @@ import type { Draft } from "./draft.ts";
 import { amendRegistry, enact, GOVERNANCE, putProposal } from "./enactment.ts";
 import type { OpenEventType } from "./event-types.ts";
 import { refuseFor } from "./refusal.ts";
+import { upkeep } from "./room.ts";
 import { ARBITER, type Proposal, type Terms } from "./rows.ts";
 import { credit } from "./standing.ts";
 import { defeat, termsFor } from "./tally.ts";
@@ -93,24 +94,19 @@ export function resolveProposals(draft: Draft): void {
   const next = state.clock.tick + 1;
   let enactmentsLeft = state.law.params.enactments_per_tick;
   // Each kind of work has its own bound, so that no heap of one can hold up a vote that passed.
-  let triesLeft = LIMITS.amendmentsTriedPerTick;
-  let undoingsLeft = LIMITS.amendmentsTriedPerTick;
-  let resultsLeft = LIMITS.resultsPerTick;
+  const tries = upkeep(draft, LIMITS.amendmentsTriedPerTick);
+  const undoings = upkeep(draft, LIMITS.amendmentsTriedPerTick);
+  const results = upkeep(draft, LIMITS.resultsPerTick);
   for (const { id } of state.proposalsThatAre("docketed")) {
     // An earlier one in this loop may have put it out of force.
     const proposal = state.proposal(id) as Proposal;
     const terms = proposal.terms as Terms;
     if (proposal.status !== "docketed" || terms.resolutionTick > next) continue;
     const reason = defeat(state.tally(id), terms);
-    if (proposal.provisional && reason !== null) {
-      if (undoingsLeft-- > 0) strikeDown(draft, proposal, reason);
-    } else if (proposal.provisional) {
-      if (resultsLeft-- > 0) ratify(draft, proposal);
-    } else if (reason !== null) {
-      if (resultsLeft-- > 0) fail(draft, proposal, reason);
-    } else if (enactmentsLeft > 0 && triesLeft-- > 0 && apply(draft, proposal)) {
-      enactmentsLeft--;
-    }
+    if (proposal.provisional && reason !== null) undoings(() => strikeDown(draft, proposal, reason));
+    else if (proposal.provisional) results(() => ratify(draft, proposal));
+    else if (reason !== null) results(() => fail(draft, proposal, reason));
+    else if (enactmentsLeft > 0) tries(() => apply(draft, proposal) && enactmentsLeft--);
   }
 }
 
@@ -123,15 +119,14 @@ export function docketRatifications(draft: Draft): void {
   if (quorumTick === null || next < quorumTick + state.law.params.residency_period || waiting.length === 0)
     return;
   const eligible = eligibleWeight(state);
+  const dockets = upkeep(draft);
   for (const proposal of waiting) {
     const usual = termsFor(state.world.genesisVoting, proposal.tier, next, eligible);
     const resolutionTick = Math.max(usual.resolutionTick, next + LIMITS.ratificationTicks);
-    putProposal(draft, {
-      ...proposal,
-      status: "docketed",
-      terms: { ...usual, resolutionTick },
-      resolvedTick: null,
+    const terms = { ...usual, resolutionTick };
+    dockets(() => {
+      putProposal(draft, { ...proposal, status: "docketed", terms, resolvedTick: null });
+      announce(draft, "proposal.docketed", proposal, { resolutionTick });
     });
-    announce(draft, "proposal.docketed", proposal, { resolutionTick });
   }
 }

@@ -1,6 +1,6 @@
 /** A record in the making. Its writes show in the state at once, and a journal takes them back. */
 import type { JsonObject } from "../log/json.ts";
-import type { LogEvent, Write } from "../log/record.ts";
+import { type LogEvent, type Write, writeLine } from "../log/record.ts";
 import { isOpenTable, ONLY, type Table } from "../log/tables.ts";
 import type { OpenEventType, SealedEventType } from "./event-types.ts";
 import type { Clock, Rows } from "./rows.ts";
@@ -13,6 +13,8 @@ export type EventHead<Type extends string = SealedEventType> = Omit<LogEvent, "w
 export class Draft {
   readonly open: LogEvent[] = [];
   readonly sealed: LogEvent[] = [];
+  /** The same events, as they are logged. */
+  readonly lines = { open: "", sealed: "" };
   private readonly writes: Write[] = [];
   private readonly replaced: (JsonObject | undefined)[] = [];
   /** How many of the writes belong to an event already. */
@@ -44,12 +46,34 @@ export class Draft {
 
   /** Logs an open event, which takes every write since the last event. */
   publish(head: EventHead<OpenEventType>): void {
-    this.open.push(this.event(head, true));
+    const event = this.event(head, true);
+    this.open.push(event);
+    this.lines.open += writeLine(event);
   }
 
   /** The same for a sealed event. */
   seal(head: EventHead): void {
-    this.sealed.push(this.event(head, false));
+    const event = this.event(head, false);
+    this.sealed.push(event);
+    this.lines.sealed += writeLine(event);
+  }
+
+  get characters(): number {
+    return this.lines.open.length + this.lines.sealed.length;
+  }
+
+  /** Does work that logs only sealed events, and takes it all back if they are longer than `most`. */
+  sealsWithin(most: number, work: () => void): boolean {
+    const { savepoint, logged, lines } = this;
+    const { sealed: before } = lines;
+    const { length: count } = this.sealed;
+    work();
+    if (lines.sealed.length - before.length <= most) return true;
+    this.rollBack(savepoint);
+    this.logged = logged;
+    this.sealed.length = count;
+    lines.sealed = before;
+    return false;
   }
 
   get hasUnloggedWrites(): boolean {

@@ -1,6 +1,6 @@
 /** Where something said can be heard. Who stood there is worked out when somebody reads. */
 import type { Law } from "../law/law.ts";
-import { anchorAt, distance, type Space } from "../law/space.ts";
+import { type Anchor, anchorAt, distance, type Space } from "../law/space.ts";
 import type { Vec } from "../law/values.ts";
 import { hollowAt } from "./perception.ts";
 
@@ -20,16 +20,24 @@ export function bySight({ params }: Law, at: Vec): Earshot {
   return { at, within, vantage: within * params.vantage_perception_factor };
 }
 
-/** Whether it would reach the hearer if there were no hollows. */
-export function carriesTo(space: Space, { at, within, vantage }: Earshot, hearer: Vec): boolean {
-  if (at === null) return true;
-  const away = distance(space, at, hearer);
-  if (away > (vantage ?? within)) return false;
-  return away <= within || anchorAt(space, hearer)?.class === "vantage";
+/** One who listens, from a cell and the anchor that it is in. */
+export type Hearer = { readonly space: Space; readonly cell: Vec; readonly anchor: Anchor | undefined };
+
+export function hearerAt(space: Space, cell: Vec): Hearer {
+  return { space, cell, anchor: anchorAt(space, cell) };
 }
 
-export function reaches(space: Space, earshot: Earshot, hearer: Vec): boolean {
+/** Whether it would reach the hearer if there were no hollows. */
+export function carriesTo(
+  { at, within, vantage = within }: Earshot,
+  { space, cell, anchor }: Hearer,
+): boolean {
+  return at === null || distance(space, at, cell) <= (anchor?.class === "vantage" ? vantage : within);
+}
+
+export function reaches(earshot: Earshot, hearer: Hearer): boolean {
   const { at, vantage } = earshot;
-  if (!carriesTo(space, earshot, hearer)) return false;
-  return at === null || vantage === undefined || hollowAt(space, at) === hollowAt(space, hearer);
+  if (!carriesTo(earshot, hearer)) return false;
+  const hollow = hearer.anchor?.class === "hollow" ? hearer.anchor : undefined;
+  return at === null || vantage === undefined || hollowAt(hearer.space, at) === hollow;
 }

@@ -10,7 +10,7 @@ export const OUT_OF_FUEL = new Failure(
   "fuel",
 );
 
-/** Starting an invocation, drawing, or sending a notice. */
+/** Starting an invocation, or drawing. */
 export const STEP_FUEL = 10;
 
 /** What law logs costs by its size as JSON, which bounds what a tick can add to the log. */
@@ -19,6 +19,9 @@ export function sizeFuel(characters: number): number {
 }
 
 export const ROW_FUEL = 40;
+
+/** A notice to one inhabitant, and one that every reader must check whether it heard. */
+export const NOTICE_FUEL = { sent: 50, aired: 250 } as const;
 
 /** The characters in all of a row that law can make long. */
 export function sizeOf({ fields, revealed }: Entity): number {

@@ -10,7 +10,7 @@ import { own } from "../log/json.ts";
 import { withRevealed } from "./conform.ts";
 import type { Draft, EventHead } from "./draft.ts";
 import { EVERYWHERE } from "./earshot.ts";
-import { type Allowance, OUT_OF_FUEL, ROW_FUEL, STEP_FUEL, sizeFuel, sizeOf } from "./fuel.ts";
+import { type Allowance, NOTICE_FUEL, OUT_OF_FUEL, ROW_FUEL, STEP_FUEL, sizeFuel, sizeOf } from "./fuel.ts";
 import { EVERYONE } from "./perception.ts";
 import { readField } from "./read-field.ts";
 import { ARBITER } from "./rows.ts";
@@ -264,11 +264,15 @@ export class Invocation implements Host {
     data: { text: string } | Entity["fields"],
     audience: Audience,
   ): void {
-    this.burn(5 * STEP_FUEL + sizeFuel(JSON.stringify(data).length));
+    const isSent = audience !== "everyone" && "to" in audience;
+    this.burn(NOTICE_FUEL[isSent ? "sent" : "aired"] + sizeFuel(JSON.stringify(data).length));
     // The Arbiter is the actor: a notice that carries far must not say who set it off.
     const head = { type, actor: ARBITER, rule: this.rule, data };
-    if (audience === "everyone") this.notices.push({ ...head, earshot: EVERYWHERE });
-    else if ("to" in audience) this.notices.push({ ...head, to: [audience.to] });
-    else this.notices.push({ ...head, earshot: { at: audience.near, within: audience.within } });
+    if (isSent) this.notices.push({ ...head, to: [audience.to] });
+    else if (audience === "everyone") this.notices.push({ ...head, earshot: EVERYWHERE });
+    else {
+      const at = wrapped(this.law.space, audience.near);
+      this.notices.push({ ...head, earshot: { at, within: audience.within } });
+    }
   }
 }

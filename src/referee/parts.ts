@@ -1,10 +1,10 @@
-import { writePart } from "../log/record.ts";
+import { writeLine } from "../log/record.ts";
 import type { Input, Stepped } from "./step.ts";
 
 /** The bytes of a record's two parts. The writer and the auditor both get them here. */
-export function writeParts(seq: number, salt: string, input: Input, { tick, closes, open, sealed }: Stepped) {
+export function writeParts(seq: number, salt: string, input: Input, { tick, closes, lines }: Stepped) {
   return {
-    open: writePart(closes ? { seq, tick, closes } : { seq, tick }, open),
-    sealed: writePart({ salt, input }, sealed),
+    open: writeLine(closes ? { seq, tick, closes } : { seq, tick }) + lines.open,
+    sealed: writeLine({ salt, input }) + lines.sealed,
   };
 }

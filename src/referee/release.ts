@@ -35,9 +35,10 @@ export function dueThrough({ horizon, lags, tick }: Clock): number {
 
 export function release(draft: Draft, through: number): void {
   const from = (draft.state.clock.horizon ?? -1) + 1;
-  if (through < from) return;
-  draft.setClock({ horizon: through });
-  const data: Release = { from, through };
-  draft.publish({ type: RELEASED, actor: ARBITER, rule: "params.feed_lag", data });
-  for (let tick = from; tick <= through; tick++) creditDeeds(draft, tick);
+  if (through >= from) {
+    draft.setClock({ horizon: through });
+    const data: Release = { from, through };
+    draft.publish({ type: RELEASED, actor: ARBITER, rule: "params.feed_lag", data });
+  }
+  creditDeeds(draft);
 }

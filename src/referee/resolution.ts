@@ -1,36 +1,46 @@
 /** Resolves a tick's intents: everyone's first, then everyone's second, in an order drawn for the tick. */
+import type { Failure } from "../law/host.ts";
 import { LIMITS } from "../law/limits.ts";
 import { drawFrom } from "../log/hash.ts";
-import { compareText } from "../log/json.ts";
-import { describeOrder, ruleOf, withdrawFollower } from "./admission.ts";
+import { compareText, type JsonObject } from "../log/json.ts";
+import { describeOrder, nameOrder, ruleOf, withdrawFollower } from "./admission.ts";
 import { changesSeenBy, sendNotices } from "./changes.ts";
 import type { Draft } from "./draft.ts";
-import type { Allowance } from "./fuel.ts";
 import { Invocation } from "./invocation.ts";
 import { isOrder, type Order, performOrder, transact } from "./perform.ts";
+import { OUT_OF_ROOM, type Share, withinShare } from "./room.ts";
 import { witness } from "./witnesses.ts";
 
 /** Law pays nothing for the length of a reason that it spells out. */
 const REASON_LENGTH = 1000;
 
-function resolve(draft: Draft, secret: string, intent: Order, allowance: Allowance): void {
-  const { state } = draft;
+function fail(draft: Draft, intent: Order, what: JsonObject, { reason }: Failure): void {
   const { actor } = intent;
-  const rule = ruleOf(intent);
-  draft.put("intents", intent.id, null);
-  const invocation = new Invocation(draft, allowance, secret, intent.id);
+  const data = { ...what, reason: reason.slice(0, REASON_LENGTH).toWellFormed() };
+  draft.seal({ type: "intent.failed", actor, rule: ruleOf(intent), data, to: [actor] });
+  withdrawFollower(draft, intent, "The step before it failed.");
+}
+
+function perform(draft: Draft, secret: string, intent: Order, share: Share): void {
+  const { actor } = intent;
+  const invocation = new Invocation(draft, share, secret, intent.id);
   const failure = transact(draft, invocation, () => performOrder(draft, invocation, intent));
   if (failure !== null) {
-    const data = { ...describeOrder(intent), reason: failure.reason.slice(0, REASON_LENGTH).toWellFormed() };
-    draft.seal({ type: "intent.failed", actor, rule, data, to: [actor] });
-    withdrawFollower(draft, intent, "The step before it failed.");
+    fail(draft, intent, describeOrder(intent), failure);
     return;
   }
-  allowance.creations -= invocation.created;
+  share.creations -= invocation.created;
   if (intent.kind === "act") witness(draft, intent);
-  const changes = changesSeenBy(state, actor, invocation, invocation.touched.keys());
+  const rule = ruleOf(intent);
+  const changes = changesSeenBy(draft.state, actor, invocation, invocation.touched.keys());
   draft.seal({ type: "intent.done", actor, rule, data: { ...describeOrder(intent), changes }, to: [actor] });
   sendNotices(draft, invocation, rule, actor);
+}
+
+function resolve(draft: Draft, secret: string, intent: Order, share: Share): void {
+  draft.put("intents", intent.id, null);
+  if (!withinShare(draft, share, () => perform(draft, secret, intent, share)))
+    fail(draft, intent, nameOrder(intent), OUT_OF_ROOM);
 }
 
 /** Returns the fuel that it used. */
@@ -40,19 +50,20 @@ export function resolveIntents(draft: Draft, secret: string): number {
   const present = Math.max(1, state.present.size);
   const fuel = Math.floor(LIMITS.actFuelPerTick / present);
   const creations = Math.ceil(LIMITS.creationsPerTick / present);
+  const characters = Math.floor(LIMITS.charactersPerTick / present);
   const actors = Array.from(state.intentsByActor.keys(), (actor) => ({
     actor,
     place: drawFrom(`${secret}/constitution.order/${actor}/0`),
     queue: state.intentsOf(actor).filter(isOrder),
-    allowance: { fuel, creations },
+    share: { fuel, creations, characters },
   })).sort((a, b) => a.place - b.place || compareText(a.actor, b.actor));
 
   for (let round = 0, waiting = actors; waiting.length > 0; round++) {
     waiting = waiting.filter(({ queue }) => round < queue.length);
-    for (const { queue, allowance } of waiting) {
+    for (const { queue, share } of waiting) {
       const intent = queue[round] as Order;
-      if (state.tables.intents.has(intent.id)) resolve(draft, secret, intent, allowance);
+      if (state.tables.intents.has(intent.id)) resolve(draft, secret, intent, share);
     }
   }
-  return actors.reduce((used, { allowance }) => used + fuel - allowance.fuel, 0);
+  return actors.reduce((used, { share }) => used + fuel - share.fuel, 0);
 }

@@ -5,7 +5,7 @@ import { anchorAt } from "../law/space.ts";
 import { lengthOf } from "../law/text.ts";
 import { enqueue } from "./admission.ts";
 import type { Draft } from "./draft.ts";
-import { bySight, type Earshot, reaches } from "./earshot.ts";
+import { bySight, type Earshot, hearerAt, reaches } from "./earshot.ts";
 import { perceives, sees, sightOf } from "./perception.ts";
 import { isRefusal, type Refusal, refuse } from "./refusal.ts";
 import type { Identity } from "./rows.ts";
@@ -68,7 +68,7 @@ function addressTo(state: State, speaker: string, target: string): Address | Ref
     );
   }
   const body = state.body(identity.id);
-  if (reaches(law.space, bySight(law, sight.cell), body.position)) {
+  if (reaches(bySight(law, sight.cell), hearerAt(law.space, body.position))) {
     return { mode: "direct", target: identity.id, hearer: identity.id };
   }
   // Refusing speech to somebody unseen would tell the speaker whether they are watching from a vantage.

@@ -1,4 +1,5 @@
 /** The referee: one input in, one record's events out. It does no I/O, and reads no clock and no entropy. */
+import { LIMITS } from "../law/limits.ts";
 import type { LogEvent } from "../log/record.ts";
 import { type ActInput, act, type CancelInput, cancel } from "./admission.ts";
 import { Draft } from "./draft.ts";
@@ -36,6 +37,7 @@ export type Stepped = {
   readonly closes: boolean;
   readonly open: readonly LogEvent[];
   readonly sealed: readonly LogEvent[];
+  readonly lines: Readonly<Draft["lines"]>;
 };
 
 type Handler<Kind> = (draft: Draft, input: Input & { kind: Kind }) => Refusal | undefined;
@@ -71,13 +73,27 @@ function checkStanding(state: State, input: Input): Refusal | undefined {
   return identity.UNNAMED;
 }
 
+/** These add to the work of the close. Proposals and ballots are not among them. */
+const TAKES_PART: ReadonlySet<Input["kind"]> = new Set(["register", "name", "presence", "act", "speak"]);
+
+function checkCrowd(state: State, input: Input): Refusal | undefined {
+  if (!TAKES_PART.has(input.kind) || state.present.size < LIMITS.presentPerTick) return undefined;
+  if ("identity" in input && state.present.has(input.identity)) return undefined;
+  return refuse(
+    "tick_full",
+    `${LIMITS.presentPerTick} identities are present in this tick, which is the limit. Come again in the next. You may still read, propose and vote.`,
+  );
+}
+
 function run(draft: Draft, input: Input): Stepped | Refusal {
   const tick = input.kind === "genesis" ? 0 : draft.state.clock.tick;
   const handler = HANDLERS[input.kind] as Handler<Input["kind"]>;
-  const refusal = checkStanding(draft.state, input) ?? handler(draft, input);
+  const refusal =
+    checkStanding(draft.state, input) ?? checkCrowd(draft.state, input) ?? handler(draft, input);
   if (refusal) return refusal;
   if (draft.hasUnloggedWrites) throw new Error(`${input.kind} wrote rows that no event carries`);
-  return { ok: true, tick, closes: input.kind === "tick", open: draft.open, sealed: draft.sealed };
+  const { open, sealed, lines } = draft;
+  return { ok: true, tick, closes: input.kind === "tick", open, sealed, lines };
 }
 
 /**

@@ -39,8 +39,8 @@ export function tick(draft: Draft, { secret, commitment, at, last = false }: Tic
   const { version: triggeredVersion, lags } = state.clock;
   resolveProposals(draft);
   docketRatifications(draft);
-  sweep(draft);
-  payIncome(draft);
+  sweep(draft, secret);
+  payIncome(draft, secret);
   draft.seal({
     type: "fuel.used",
     actor: ARBITER,

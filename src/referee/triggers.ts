@@ -5,9 +5,9 @@ import { LIMITS } from "../law/limits.ts";
 import { compareText } from "../log/json.ts";
 import { sendNotices } from "./changes.ts";
 import type { Draft } from "./draft.ts";
-import type { Allowance } from "./fuel.ts";
 import { Invocation } from "./invocation.ts";
 import { runTrigger, transact } from "./perform.ts";
+import { OUT_OF_ROOM, type Share, withinShare } from "./room.ts";
 import { inTurn, passTurn } from "./rota.ts";
 import { ARBITER } from "./rows.ts";
 import type { State } from "./state.ts";
@@ -42,7 +42,7 @@ function dueJobs(state: State): Job[] {
   return [...jobs(enacted, ONCE), ...others.sort((a, b) => order(a) - order(b))];
 }
 
-function runJob(draft: Draft, secret: string, { trigger, runs: given }: Job, allowance: Allowance): void {
+function runJob(draft: Draft, secret: string, { trigger, runs: given }: Job, share: Share): void {
   const rule = `triggers.${trigger.id}`;
   let first: { subject: string; reason: string } | undefined;
   let failures = 0;
@@ -55,7 +55,7 @@ function runJob(draft: Draft, secret: string, { trigger, runs: given }: Job, all
   let matches: readonly string[] = [];
   const { subjects } = trigger;
   if (subjects !== null) {
-    const lister = new Invocation(draft, allowance, secret, "each").unbounded();
+    const lister = new Invocation(draft, share, secret, "each").unbounded();
     lister.rule = rule;
     const list = () => {
       matches = inTurn(draft.state, rule, subjects(lister));
@@ -64,17 +64,21 @@ function runJob(draft: Draft, secret: string, { trigger, runs: given }: Job, all
   }
 
   let unserved: string | null = null;
+  const isSpent = () => share.fuel === 0 || share.characters === 0;
   const attempt = (subject: string, bindings: Bindings): Failure | null => {
-    const invocation = new Invocation(draft, allowance, secret, subject);
-    const failure = transact(draft, invocation, () => runTrigger(invocation, trigger, bindings));
-    if (failure !== null) {
-      if (allowance.fuel === 0 || invocation.created >= allowance.creations) unserved ??= subject;
-      return failure;
-    }
-    allowance.creations -= invocation.created;
-    if (draft.hasUnloggedWrites) draft.seal({ type: "trigger.ran", actor: ARBITER, rule, data: { subject } });
-    sendNotices(draft, invocation, rule, null);
-    return null;
+    const invocation = new Invocation(draft, share, secret, subject);
+    let failure: Failure | null = null;
+    const run = () => {
+      failure = transact(draft, invocation, () => runTrigger(invocation, trigger, bindings));
+      if (failure !== null) return;
+      if (draft.hasUnloggedWrites)
+        draft.seal({ type: "trigger.ran", actor: ARBITER, rule, data: { subject } });
+      sendNotices(draft, invocation, rule, null);
+    };
+    if (!withinShare(draft, share, run)) failure = OUT_OF_ROOM;
+    if (failure === null) share.creations -= invocation.created;
+    else if (isSpent() || invocation.created >= share.creations) unserved ??= subject;
+    return failure;
   };
 
   const runs = subjects === null ? given : matches.map((subject) => ({ subject, bindings: { subject } }));
@@ -83,7 +87,7 @@ function runJob(draft: Draft, secret: string, { trigger, runs: given }: Job, all
     if (failure !== null && failure.kind !== "fuel" && trigger.recovers)
       failure = attempt(subject, { ...bindings, reason: failure.reason });
     note(subject, failure);
-    if (failure !== null && allowance.fuel === 0) break;
+    if (failure !== null && isSpent()) break;
   }
   if (matches.length > 0) passTurn(draft, rule, matches, unserved);
   // One line however many failed, so that a broken law cannot flood the log.
@@ -95,11 +99,12 @@ export function runTriggers(draft: Draft, secret: string): number {
   const jobs = dueJobs(draft.state);
   const fuel = Math.min(LIMITS.fuelPerTrigger, Math.floor(LIMITS.triggerFuelPerTick / jobs.length));
   const creations = Math.floor(LIMITS.creationsPerTick / jobs.length);
+  const characters = Math.floor(LIMITS.charactersPerTick / jobs.length);
   let used = 0;
   for (const job of jobs) {
-    const allowance = { fuel, creations };
-    runJob(draft, secret, job, allowance);
-    used += fuel - allowance.fuel;
+    const share = { fuel, creations, characters };
+    runJob(draft, secret, job, share);
+    used += fuel - share.fuel;
   }
 
   const heard = [...draft.state.tables.intents.keys()].sort();

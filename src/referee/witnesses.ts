@@ -4,10 +4,11 @@
  */
 import { AGENT, type Vec } from "../law/values.ts";
 import type { Draft } from "./draft.ts";
-import { bySight, reaches } from "./earshot.ts";
+import { bySight, hearerAt, reaches } from "./earshot.ts";
 import { type Found, nearestFirst } from "./entity-index.ts";
 import { hollowAt } from "./perception.ts";
 import type { Order } from "./perform.ts";
+import { upkeep } from "./room.ts";
 import { ARBITER, type Deed, type Identity } from "./rows.ts";
 import { credit, STANDING_KINDS, standingOf } from "./standing.ts";
 import type { State } from "./state.ts";
@@ -36,7 +37,8 @@ function onlookers(state: State, cell: Vec, most: number, excluded: readonly str
     for (const { entity } of found.sort(nearestFirst)) {
       const onlooker = state.identity(entity.id) as Identity;
       if (onlooker.lastPresent !== clock.tick || onlooker.tenure < law.params.witness_tenure_min) continue;
-      if (excluded.includes(entity.id) || !reaches(law.space, earshot, entity.position as Vec)) continue;
+      if (excluded.includes(entity.id) || !reaches(earshot, hearerAt(law.space, entity.position as Vec)))
+        continue;
       if (fit.push(onlooker) === most) return fit;
     }
     if (found.length >= CROWD || reach >= furthest) return fit;
@@ -67,14 +69,18 @@ export function witness(draft: Draft, { id, actor, verb }: Order & { kind: "act"
   }
 }
 
-/** Credits the deeds of a tick that has just been released. */
-export function creditDeeds(draft: Draft, tick: number): void {
-  const keys = [...draft.state.deedsByTick.get(tick)].sort();
-  for (const key of keys) {
-    const { actor, kind, milli, verb, intentId, witnesses } = draft.state.tables.deeds.get(key) as Deed;
-    credit(draft, actor, kind, milli, `verbs.${verb}`, { tick, intentId, witnesses });
-  }
-  for (const key of keys) draft.put("deeds", key, null);
-  if (keys.length > 0)
+/** Credits the deeds of released ticks, oldest first. Those for which there is no room wait for the next close. */
+export function creditDeeds(draft: Draft): void {
+  const { tables, deedsByTick, clock } = draft.state;
+  const credits = upkeep(draft);
+  const released = [...deedsByTick.keys()].filter((tick) => tick <= (clock.horizon ?? -1));
+  for (const tick of released.sort((a, b) => a - b)) {
+    const settled = [...deedsByTick.get(tick)].sort().filter((key) => {
+      const { actor, kind, milli, verb, intentId, witnesses } = tables.deeds.get(key) as Deed;
+      return credits(() => credit(draft, actor, kind, milli, `verbs.${verb}`, { tick, intentId, witnesses }));
+    });
+    if (settled.length === 0) return;
+    for (const key of settled) draft.put("deeds", key, null);
     draft.seal({ type: "deeds.settled", actor: ARBITER, rule: "constitution.standing", data: { tick } });
+  }
 }

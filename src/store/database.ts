@@ -34,6 +34,7 @@ export type Database = {
   readonly sealed: Table<string, [tick: number, place: number]>;
   readonly terms: Table<number[], Key[]>;
   readonly mail: Table<string, Key[]>;
+  readonly aired: Table<Uint8Array, [period: number, spaceSeq: number]>;
 };
 
 export function holdsWorld(dir: string): boolean {
@@ -96,7 +97,7 @@ export function openDatabase(dir: string, access: Access): Database {
   }
   const table = <Value, TableKey extends Key>(
     name: string,
-    encoding: "string" | "json",
+    encoding: "string" | "json" | "binary",
     compression = false,
   ) => root.openDB<Value, TableKey>({ name, encoding, compression });
   return {
@@ -113,6 +114,7 @@ export function openDatabase(dir: string, access: Access): Database {
     sealed: table("sealed", "string", true),
     terms: table("terms", "json"),
     mail: table("mail", "string", true),
+    aired: table("aired", "binary"),
   };
 }
 

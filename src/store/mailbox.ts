@@ -10,21 +10,23 @@ import type { Space } from "../law/space.ts";
 import type { Entity, Vec } from "../law/values.ts";
 import type { JsonObject } from "../log/json.ts";
 import type { LogEvent, LogRecord } from "../log/record.ts";
-import { type Earshot, reaches } from "../referee/earshot.ts";
+import { type Earshot, hearerAt, reaches } from "../referee/earshot.ts";
 import type { Bookmark, Letter, Mail, MailPlace, Note } from "../view/mail.ts";
+import { Airings } from "./airings.ts";
 import type { Database } from "./database.ts";
 import type { RowHistory } from "./row-history.ts";
 
 /** `n` is a note's place in its period. It counts hidden things too, so it never leaves the server. */
 type Filed = readonly [n: number, note: Note];
-type Aired = readonly [n: number, earshot: Earshot, spaceSeq: number];
+/** By the record from which the lattice was as it was then, oldest first. */
+type Aired = Map<number, Airings>;
 
 type Period = {
   count: number;
   /** How many of its notes are on disk as records, and so may be read. */
   durable: number;
   readonly direct: Map<string, Filed[]>;
-  readonly aired: Aired[];
+  readonly aired: Aired;
   readonly said: Note[];
 };
 
@@ -56,7 +58,7 @@ export class Mailbox implements Mail {
         mail.putSync([...key, at], JSON.stringify(notes.slice(at, at + each)));
     };
     for (const [reader, filed] of direct) putRows(["to", tick, reader], filed, DIRECT_PER_ROW);
-    if (aired.length > 0) mail.putSync(["aired", tick], JSON.stringify(aired));
+    for (const [spaceSeq, { bytes }] of aired) this.db.aired.putSync([tick, spaceSeq], bytes);
     putRows(["said", tick], said, SAID_PER_ROW);
     this.fileBookmarks();
   }
@@ -78,7 +80,7 @@ export class Mailbox implements Mail {
 
   post({ seq, tick, closes }: LogRecord, events: readonly LogEvent[]): void {
     const period = this.open(closes ? tick + 1 : tick);
-    let spaceSeq: number | undefined;
+    let airings: Airings | undefined;
     for (const { type, actor, rule, data, to, earshot } of events) {
       if (to === undefined && earshot === undefined) continue;
       const filed: Filed = [period.count++, { tick, type, actor, rule, data }];
@@ -86,8 +88,8 @@ export class Mailbox implements Mail {
         if (!period.direct.get(reader)?.push(filed)) period.direct.set(reader, [filed]);
       }
       if (earshot === undefined) continue;
-      spaceSeq ??= this.spaceSeqAt(seq);
-      period.aired.push([filed[0], earshot as Earshot, spaceSeq]);
+      airings ??= this.airingsAt(period, seq);
+      airings.add(filed[0], period.said.length, earshot as Earshot);
       period.said.push(filed[1]);
     }
   }
@@ -116,27 +118,36 @@ export class Mailbox implements Mail {
     this.bookmarks.clear();
   }
 
-  letters(reader: string, number: number, after = -1): Letter[] {
+  letters(reader: string, number: number, after = -1, overheard = Number.POSITIVE_INFINITY): Letter[] {
     const live = this.periods.get(number);
-    const isNew = (n: number) => n > after && n < (live?.durable ?? Number.POSITIVE_INFINITY);
-    if (live && after + 1 >= live.durable) return [];
+    const end = live?.durable ?? Number.POSITIVE_INFINITY;
+    if (after + 1 >= end) return [];
     const direct: Filed[] = live ? (live.direct.get(reader) ?? []) : this.sentTo(reader, number);
     const letters = direct
-      .filter(([n]) => isNew(n))
+      .filter(([n]) => n > after && n < end)
       .map(([n, note]): Letter => ({ n, type: note.type, own: note.actor === reader, read: () => note }));
+    if (overheard === 0) return letters;
 
-    const aired = live?.aired ?? this.stored<Aired[]>("aired", number) ?? [];
-    if ((aired.at(-1)?.[0] ?? -1) <= after) return letters;
+    const aired = [...(live?.aired ?? this.airedIn(number))].reverse();
+    if (!aired.some(([, airings]) => airings.n(airings.count - 1) > after)) return letters;
     const { cell, since } = this.stand(reader, number, direct);
     if (cell === null) return letters;
-    const addressed = new Set(direct.map(([n]) => n));
-    let space = { seq: -1, value: undefined as Space | undefined };
-    for (let index = aired.length - 1; index >= 0; index--) {
-      const [n, earshot, seq] = aired[index] as Aired;
-      if (n <= Math.max(after, since)) break;
-      if (space.seq !== seq) space = { seq, value: this.stored<Space>("space", seq) };
-      if (!isNew(n) || addressed.has(n) || !reaches(space.value as Space, earshot, cell)) continue;
-      letters.push({ n, type: null, own: false, read: () => live?.said[index] ?? this.said(number, index) });
+    const addressed = new Set(letters.map(({ n }) => n));
+    const most = letters.length + overheard;
+    for (const [spaceSeq, airings] of aired) {
+      const hearer = hearerAt(this.stored<Space>("space", spaceSeq) as Space, cell);
+      for (let place = airings.count - 1; place >= 0 && letters.length < most; place--) {
+        const n = airings.n(place);
+        if (n <= after || n <= since) break;
+        if (n >= end || !reaches(airings.earshot(place), hearer) || addressed.has(n)) continue;
+        const index = airings.index(place);
+        letters.push({
+          n,
+          type: null,
+          own: false,
+          read: () => live?.said[index] ?? this.said(number, index),
+        });
+      }
     }
     return letters.sort((a, b) => a.n - b.n);
   }
@@ -151,7 +162,7 @@ export class Mailbox implements Mail {
       count: 0,
       durable: 0,
       direct: new Map(),
-      aired: [],
+      aired: new Map(),
       said: [],
     };
     this.periods.set(number, period);
@@ -182,9 +193,17 @@ export class Mailbox implements Mail {
     return (this.stored<Note[]>("said", number, index - offset) as Note[])[offset] as Note;
   }
 
-  private spaceSeqAt(seq: number): number {
+  private airingsAt({ aired }: Period, seq: number): Airings {
     const [key] = this.db.mail.getKeys({ start: ["space", seq], end: ["space"], reverse: true, limit: 1 });
-    return key?.[1] as number;
+    const spaceSeq = key?.[1] as number;
+    const airings = aired.get(spaceSeq) ?? new Airings();
+    aired.set(spaceSeq, airings);
+    return airings;
+  }
+
+  private airedIn(number: number): Aired {
+    const rows = this.db.aired.getRange({ start: [number, 0], end: [number + 1, 0] });
+    return new Map(rows.map(({ key, value }) => [key[1], new Airings(value)]));
   }
 
   /** A filed row that many readers share. It never changes once it is there. */

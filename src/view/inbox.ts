@@ -12,7 +12,10 @@ import { abridge, fill } from "./size.ts";
 
 /** Both are counted in ticks, not in notes, so that how far a read gets says nothing of what others did. */
 const OBSERVE_PERIODS = 256;
-const CATCH_UP_PERIODS = 2048;
+const CATCH_UP_PERIODS = 1024;
+/** These count the reader's own letters, which says nothing either. */
+const LETTERS_COUNTED = 1000;
+const LETTERS_SIFTED = 10_000;
 
 /** A cursor is a period, and how many of the reader's own notes in it are behind. */
 const CURSOR_SPAN = 2 ** 22;
@@ -32,28 +35,31 @@ function showOutcome({ tick, type, rule, data }: Note): JsonObject {
     : { tick, type, rule, ...data };
 }
 
-/** The newest that fit, oldest first. */
+/** Of letters that are newest first, those that fit, oldest first. */
 function newest(letters: readonly Letter[], bytes: number, show: (note: Note) => JsonObject) {
-  return fill(
-    letters.toReversed(),
-    bytes,
-    (letter) => abridge(show(letter.read()), bytes) as JsonObject,
-  ).reverse();
+  return fill(letters, bytes, (letter) => abridge(show(letter.read()), bytes) as JsonObject).reverse();
 }
 
-/** What has come for a reader since a place in its mail: by default, its last `observe`. */
+/**
+ * What has come for a reader since a place in its mail: by default, its last `observe`. It goes back
+ * until it has found `enough`, both of what was overheard and of what was sent.
+ */
 export function unread(
   mail: Mail,
   reader: Identity,
   since: MailPlace = mail.bookmark(reader.id) ?? { period: reader.arrivedTick as number, n: -1 },
+  enough = LETTERS_COUNTED,
 ) {
   const first = Math.max(since.period, mail.period - OBSERVE_PERIODS);
   const heard: Letter[] = [];
   const outcomes: Letter[] = [];
-  for (let period = first; period <= mail.period; period++) {
-    for (const letter of mail.letters(reader.id, period, period === since.period ? since.n : -1)) {
+  const left = { overheard: enough, sent: enough };
+  for (let period = mail.period; period >= first && left.sent > 0; period--) {
+    const letters = mail.letters(reader.id, period, period === since.period ? since.n : -1, left.overheard);
+    for (const letter of letters.reverse()) {
       if (letter.own && ANSWERED_TYPES.has(letter.type)) continue;
       (HEARD_TYPES.has(letter.type) ? heard : outcomes).push(letter);
+      left[letter.type === null ? "overheard" : "sent"]--;
     }
   }
   return { heard, outcomes, since, complete: first === since.period };
@@ -91,6 +97,7 @@ export function catchUp(
   const start = Math.floor(next / CURSOR_SPAN);
   const events: Note[] = [];
   let left = bytes;
+  let sifted = 0;
 
   for (let period = start; period >= oldest && period <= mail.period; period += descending ? -1 : 1) {
     const base = period * CURSOR_SPAN;
@@ -101,6 +108,7 @@ export function catchUp(
       ? placed.filter(({ place }) => place < next).reverse()
       : placed.filter(({ place }) => place >= next);
     for (const { letter, place } of ahead) {
+      if (sifted++ === LETTERS_SIFTED) return { events, next, more: true };
       const note = letter.read();
       if (matches(note)) {
         left -= bytesOf(note);
@@ -129,7 +137,7 @@ export function receipt(state: State, mail: Mail, reader: string, intentId: stri
   const tick = tickOfIntent(intentId);
   if (tick === undefined || tick > mail.period) return undefined;
   // It was cancelled during its tick, or resolved at the close, which opens the next period.
-  const letters = [tick, tick + 1].flatMap((period) => mail.letters(reader, period));
+  const letters = [tick, tick + 1].flatMap((period) => mail.letters(reader, period, -1, 0));
   const letter = letters.find(({ own, read }) => own && read().data.intentId === intentId);
   return letter && showOutcome(letter.read());
 }

@@ -28,8 +28,8 @@ export type Bookmark = MailPlace & { readonly version: number };
 export interface Mail {
   /** The newest period. Period p is the close of tick p − 1, and then all of tick p. */
   readonly period: number;
-  /** In order. */
-  letters(reader: string, period: number, after?: number): Letter[];
+  /** In order. Of what was overheard, only the last `overheard`. */
+  letters(reader: string, period: number, after?: number, overheard?: number): Letter[];
   end(period: number): MailPlace;
   /** How far `observe` has read. It is not world state, and after a restart it may be a little behind. */
   bookmark(reader: string): Bookmark | undefined;

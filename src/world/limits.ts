@@ -57,8 +57,8 @@ export const DISK = {
   retryMs: 10_000,
 } as const;
 
-/** A halted tick never closes, so its mail stays in memory. Speech stops once it has this many records. */
-export const HALT = { records: 100_000 } as const;
+/** The open tick's mail is held in memory, and a halted tick never closes. Speech stops at this many records. */
+export const TICK = { records: 200_000 } as const;
 
 /** Both must pass before a first answer is forgotten, so neither fast ticks nor a clock jump cuts it short. */
 export const MEMORY = { ticks: 1440, ms: 24 * 60 * 60 * 1000, sweptPerTick: 20_000 } as const;

@@ -13,7 +13,7 @@ import type { Vault } from "../store/vault.ts";
 import type { PublicView } from "../view/public.ts";
 import { Committer } from "./committer.ts";
 import { sweepExpired } from "./expiry.ts";
-import { HALT } from "./limits.ts";
+import { TICK } from "./limits.ts";
 import { type Signer, signerFrom } from "./signer.ts";
 import { type Sources, systemSources } from "./sources.ts";
 
@@ -61,6 +61,8 @@ export class World extends EventEmitter<WorldEvents> {
   pause: Refusal | undefined;
   private readonly committer: Committer;
   private head: { readonly seq: number; readonly hash: string };
+  /** The record that closed the last tick. */
+  private lastClose: number;
   private signer: Signer | null = null;
 
   constructor(
@@ -70,6 +72,7 @@ export class World extends EventEmitter<WorldEvents> {
     super();
     this.state = store.loadState();
     this.head = store.head;
+    this.lastClose = store.public.tick(store.head.openTick)?.checkpoint.seq ?? -1;
     const resumed =
       store.head.seq === -1 ? undefined : sources.resume?.(store.head.hash, this.state.clock.at);
     this.sources = resumed ?? sources;
@@ -94,11 +97,12 @@ export class World extends EventEmitter<WorldEvents> {
   /** Applies an input at once, and queues its record for the next commit. */
   submit(input: Input): Stepped | Refusal {
     this.checkSound();
-    const stepped = this.pause ?? this.checkRoomInHalt(input) ?? step(this.state, input);
+    const stepped = this.pause ?? this.checkRoomToSpeak(input) ?? step(this.state, input);
     if (!stepped.ok) return stepped;
     try {
       const record = this.seal(input, stepped);
       this.head = record;
+      if (record.closes) this.lastClose = record.seq;
       this.committer.batch.records.push({ record, open: stepped.open, sealed: stepped.sealed });
       this.emit("stepped", input, stepped);
     } catch (error) {
@@ -166,14 +170,11 @@ export class World extends EventEmitter<WorldEvents> {
   }
 
   /** It counts records, because their number is public. */
-  private checkRoomInHalt({ kind }: Input): Refusal | undefined {
-    if (kind !== "speak" || this.state.clock.halt === null) return undefined;
-    const { tick } = this.state.clock;
-    const opening = tick === 0 ? -1 : (this.public.tick(tick - 1)?.checkpoint.seq ?? this.head.seq);
-    if (this.head.seq - opening < HALT.records) return undefined;
+  private checkRoomToSpeak({ kind }: Input): Refusal | undefined {
+    if (kind !== "speak" || this.head.seq - this.lastClose < TICK.records) return undefined;
     return refuse(
-      "halt_full",
-      `This halted tick has ${HALT.records} records, so speech waits until the halt is lifted. Proposals and ballots go on.`,
+      "tick_full",
+      `This tick has ${TICK.records} records, so speech waits for the next. Proposals and ballots go on.`,
     );
   }
 

@@ -1,6 +1,6 @@
 /** The test vectors: a toy log that no referee wrote, so that they change only if the format does. */
 import { blake3 } from "../../src/log/hash.ts";
-import { writePart } from "../../src/log/record.ts";
+import { writeLine } from "../../src/log/record.ts";
 import { signerFrom } from "../../src/world/signer.ts";
 import { edited, encoded, rechain } from "./forge.ts";
 
@@ -21,8 +21,8 @@ function record(seq, tick, input, open, sealed) {
     seq,
     tick,
     closes,
-    open: writePart(head, open),
-    sealed: writePart({ salt: `salt ${seq}`, input }, sealed),
+    open: [head, ...open].map(writeLine).join(""),
+    sealed: [{ salt: `salt ${seq}`, input }, ...sealed].map(writeLine).join(""),
   };
 }
 

@@ -73,7 +73,7 @@ describe("a tick's record", () => {
 
   test("takes large entities up to date over several ticks", async () => {
     const { world, enact } = await scene(["Ada"]);
-    const print = trigger("print", "enact", { effects: [{ effect: "create", type: "page", repeat: 600 }] });
+    const print = trigger("print", "enact", { effects: [{ effect: "create", type: "page", repeat: 1100 }] });
     await enact([type("page"), print]);
     await world.tick();
     await enact({
@@ -82,7 +82,7 @@ describe("a tick's record", () => {
       fields: { text: { ...TEXT, default: "x".repeat(8000) } },
     });
     const updated = () => ofType(world.world.closeTick(), "entity.updated").length;
-    expect([updated(), updated(), updated()]).toEqual([495, 105, 0]);
+    expect([updated(), updated(), updated()]).toEqual([989, 111, 0]);
   });
 
   test("holds only so many defeats, and they do not hold up a proposal that passed", async () => {

@@ -40,7 +40,7 @@ import { scratchFolder } from "../support/world.ts";
 
 const { report } = JSON.parse(readFileSync(EXPECTED, "utf8"));
 const SEGMENT = "segments/00000000.jsonl.gz";
-const DERIVED = ["meta", "ticks", "rows", "cubes", "events", "sealed", "terms", "mail"];
+const DERIVED = ["meta", "ticks", "rows", "cubes", "events", "sealed", "terms", "mail", "aired"];
 
 async function golden() {
   const dir = scratchFolder();

@@ -4,18 +4,11 @@ import { connect } from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { HEARTBEAT_MS, STALLED_HEARTBEATS } from "../../src/http/streams/hub.ts";
 import { checkTurn } from "../../src/mcp/overload.ts";
-import { DISK, HALT, HELD, MEMORY, OVERLOAD, REQUEST } from "../../src/world/limits.ts";
+import { DISK, HELD, MEMORY, OVERLOAD, REQUEST, TICK } from "../../src/world/limits.ts";
 import { meta, rpc, send, servedWorld } from "../mcp/support.ts";
+import { withLimit } from "../support/limits.ts";
 import { accepted, scratchFolder, testWorld } from "../support/world.ts";
 import { until } from "./server.ts";
-
-function withLimit(limits, changes) {
-  const before = { ...limits };
-  const restore = () => void Object.assign(limits, before);
-  Object.assign(limits, changes);
-  onTestFinished(restore);
-  return restore;
-}
 
 const get = (served, path) => send(served.url + path, { method: "GET" });
 const head = (line, ...headers) => [`${line} HTTP/1.1`, "Host: localhost", ...headers, "", ""].join("\r\n");
@@ -263,15 +256,16 @@ test("a first answer is kept until enough ticks and enough time have passed, and
   accepted(await say("a", "Other words."));
 });
 
-test("a long halt stops taking speech, but not proposals, and takes it again once it is lifted", async () => {
-  withLimit(HALT, { records: 4 });
+test("a long halt stops taking speech, but not proposals, and takes it again in the next tick", async () => {
+  withLimit(TICK, { records: 4 });
   const world = await testWorld();
   const ada = await world.arrive("Ada");
   await world.tick();
   accepted(world.world.submit({ kind: "steward", order: "halt", text: "Repairs." }));
   const say = async () => (await ada.speak({ text: "Still here." })).code;
-  expect([await say(), await say(), await say()]).toEqual([undefined, undefined, "halt_full"]);
+  expect([await say(), await say(), await say()]).toEqual([undefined, undefined, "tick_full"]);
   accepted(await ada.propose({ patch: { kind: "text.set", path: "text.world_name", value: "Halt" } }));
   accepted(world.world.submit({ kind: "steward", order: "lift", text: "" }));
+  await world.tick();
   expect(await say()).toBeUndefined();
 });

@@ -13,7 +13,7 @@ export const BUGS = [
     "state.law.params",
   ],
   ["A failed act keeps its writes", "referee/perform.ts", "draft.rollBack(savepoint);", ""],
-  ["Speech carries a cell too far", "referee/earshot.ts", "away <= within ||", "away <= within + 1 ||"],
+  ["Speech carries a cell too far", "referee/earshot.ts", "vantage : within);", "vantage : within + 1);"],
   [
     "Mail is heard from where one stood a tick before",
     "store/mailbox.ts",

@@ -10,7 +10,7 @@ import { abridge, fill, RESULT_BYTES } from "../../view/size.ts";
 import { written, writtenList } from "../../view/written.ts";
 import { didYouMeanName } from "../names.ts";
 import { optionalChoice, reading, text, whole } from "../schema.ts";
-import { defineTool } from "../tool.ts";
+import { defineTool, metered } from "../tool.ts";
 import { mailDelivered } from "../waiting.ts";
 
 const DEFAULT_LIMIT = 50;
@@ -68,7 +68,7 @@ export const history = defineTool({
         (proposal === undefined || note.data.proposalId === proposal) &&
         (entity === undefined || JSON.stringify(note.data).includes(JSON.stringify(entity)));
       await mailDelivered(call);
-      const page = catchUp(world.store.mailbox, reader, { ...paging, bytes, matches });
+      const page = metered(call, () => catchUp(world.store.mailbox, reader, { ...paging, bytes, matches }));
       return { ok: true, tick: state.clock.tick, ...page, ...fitPage(page.events, bytes), hint };
     }
 

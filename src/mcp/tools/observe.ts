@@ -10,7 +10,7 @@ import type { PublicView } from "../../view/public.ts";
 import { abridge, RESULT_BYTES } from "../../view/size.ts";
 import { type Look, lookAround, lookBack, showEchoes } from "../../view/surroundings.ts";
 import { flag, reading, text, whole } from "../schema.ts";
-import { type Call, defineTool, type Outcome } from "../tool.ts";
+import { type Call, defineTool, metered, type Outcome } from "../tool.ts";
 import { awaitClose, mailDelivered } from "../waiting.ts";
 
 const NEWS_BYTES = 3200;
@@ -83,7 +83,8 @@ export const observe = defineTool({
     const { tick } = state.clock;
     if (t !== undefined && t !== tick) return observePast(call, t, { ...wanted, bytes: RESULT_BYTES });
 
-    const news = readNews(state, world.store.mailbox, state.identity(caller) as Identity, NEWS_BYTES);
+    const reader = state.identity(caller) as Identity;
+    const news = metered(call, () => readNews(state, world.store.mailbox, reader, NEWS_BYTES));
     const rest = { echoes: [], ...news, record: latestRecord(world.public), pollAfterMs: ticker.remainingMs };
     return {
       ok: true,

@@ -1,7 +1,7 @@
 import Type, { type Static } from "typebox";
 import { AGENT, type Vec } from "../../law/values.ts";
 import type { LogEvent } from "../../log/record.ts";
-import { carriesTo, type Earshot } from "../../referee/earshot.ts";
+import { carriesTo, type Earshot, hearerAt } from "../../referee/earshot.ts";
 import type { Found } from "../../referee/entity-index.ts";
 import { inSight, sightOf } from "../../referee/perception.ts";
 import { refuse } from "../../referee/refusal.ts";
@@ -32,7 +32,7 @@ const input = writing({
 /** Only those whom the speaker perceives, so no hollow lies between. It is not told of any other hearer. */
 function seenToHear(state: State, speaker: string, { earshot, to }: LogEvent): Found[] {
   const hears = (id: string, at: Vec) =>
-    earshot ? carriesTo(state.law.space, earshot as Earshot, at) : to?.includes(id);
+    earshot ? carriesTo(earshot as Earshot, hearerAt(state.law.space, at)) : to?.includes(id);
   return inSight(state, sightOf(state, speaker), [AGENT]).filter(({ entity }) =>
     hears(entity.id, entity.position as Vec),
   );

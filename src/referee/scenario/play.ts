@@ -4,7 +4,7 @@ import { quote } from "../../law/quote.ts";
 import { Site } from "../../law/site.ts";
 import type { LogEvent } from "../../log/record.ts";
 import type { EntityChange } from "../changes.ts";
-import { type Earshot, reaches } from "../earshot.ts";
+import { type Earshot, hearerAt, reaches } from "../earshot.ts";
 import { SPEECH } from "../speech.ts";
 import { Names } from "./names.ts";
 import { Scratch } from "./scratch.ts";
@@ -65,7 +65,7 @@ export class Play {
       for (const id of scratch.standIns.values()) {
         const hears =
           to?.includes(id) ||
-          (earshot && reaches(scratch.law.space, earshot as Earshot, scratch.body(id).position));
+          (earshot && reaches(earshot as Earshot, hearerAt(scratch.law.space, scratch.body(id).position)));
         if (hears && !heard.get(id)?.push(data.text as string)) heard.set(id, [data.text as string]);
       }
     }
