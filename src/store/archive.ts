@@ -1,8 +1,10 @@
 /** The log itself: recent records in LMDB, and released ones packed into immutable gzip segments. */
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import { promisify } from "node:util";
-import { gunzip, gzip } from "node:zlib";
+import { createGzip, gunzip } from "node:zlib";
 import { blake3 } from "../log/hash.ts";
 import { decodeRecords, encodeRecord, LogError, type LogRecord } from "../log/record.ts";
 import type { SegmentInfo, TickInfo } from "../view/public.ts";
@@ -10,11 +12,14 @@ import { commit, type Database, FolderError, syncPath } from "./database.ts";
 
 export const SEGMENTS_FOLDER = "segments";
 
-/** A segment ends with the tick that brings it to either of these. */
-const SEGMENT_TICKS = 128;
-const SEGMENT_CHARACTERS = 8 * 1024 * 1024;
+/**
+ * A segment ends with the tick that brings it to `ticks` or to `characters`. Only a tick too large to be
+ * read at once is cut, at the record that brings its segment to `bytesMost`.
+ */
+export const SEGMENT = { ticks: 128, characters: 8 * 1024 * 1024, bytesMost: 64 * 1024 * 1024 };
 /** Past this, a sealed part is too large to hash again for every stranger. */
 const LARGE_CHARACTERS = 4096;
+const ZIP_CHUNK_BYTES = 256 * 1024;
 const UNZIP_CHUNK_BYTES = 1024 * 1024;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
@@ -24,6 +29,11 @@ export class LostSegment extends FolderError {}
 
 export function segmentFile(number: number): string {
   return join(SEGMENTS_FOLDER, `${String(number).padStart(8, "0")}.jsonl.gz`);
+}
+
+/** The tick of the first record after a segment. */
+function tickAfter({ lastTick, lastSeq, checkpoint }: SegmentInfo): number {
+  return lastSeq === checkpoint.seq ? lastTick + 1 : lastTick;
 }
 
 export class Archive {
@@ -67,7 +77,7 @@ export class Archive {
   }
 
   /** Every record from `first` on, in runs. It follows a log that is growing, or being packed, to its end. */
-  async *runsFrom(first: number, runSize = SEGMENT_CHARACTERS): AsyncGenerator<LogRecord[]> {
+  async *runsFrom(first: number, runSize = SEGMENT.characters): AsyncGenerator<LogRecord[]> {
     for (let seq = first; ; ) {
       const segment = this.segmentHolding(seq);
       const run = segment ? await this.unpack(segment, seq) : this.recentRun(seq, runSize);
@@ -121,31 +131,27 @@ export class Archive {
   /** Packs one segment if one is due, and says whether it did. `ended` packs what is left. */
   async pack(horizon: number | null, ended: boolean): Promise<boolean> {
     const previous = this.lastSegment;
-    const firstTick = (previous?.lastTick ?? -1) + 1;
-    const lastTick = this.endOfSegment(firstTick, horizon ?? -1, ended);
+    const firstTick = previous ? tickAfter(previous) : 0;
+    let lastTick = this.endOfSegment(firstTick, horizon ?? -1, ended);
     if (lastTick === undefined) return false;
 
-    const { db } = this;
-    const { checkpoint } = db.ticks.get(lastTick) as TickInfo;
+    const closeOf = (tick: number) => (this.db.ticks.get(tick) as TickInfo).checkpoint;
     const firstSeq = (previous?.lastSeq ?? -1) + 1;
-    const lastSeq = checkpoint.seq;
-    const stored = Array.from(
-      { length: lastSeq - firstSeq + 1 },
-      (_, n) => db.records.getBinary(firstSeq + n) as Buffer,
-    );
-    const bytes = await promisify(gzip)(Buffer.concat(stored));
+    const read = { seq: firstSeq - 1 };
+    const bytes = await pipeline(this.chunks(read, closeOf(lastTick).seq), createGzip(), buffer);
+    while (lastTick > firstTick && closeOf(lastTick - 1).seq >= read.seq) lastTick--;
     const number = (previous?.number ?? -1) + 1;
     await this.writeDurably(segmentFile(number), bytes);
 
     await this.adopt({
       number,
       firstSeq,
-      lastSeq,
+      lastSeq: read.seq,
       firstTick,
       lastTick,
       bytes: bytes.length,
       hash: blake3(bytes),
-      checkpoint,
+      checkpoint: closeOf(lastTick),
     });
     return true;
   }
@@ -153,22 +159,36 @@ export class Archive {
   /** Lists a segment whose file is on disk, and drops its records from LMDB. */
   async adopt(info: SegmentInfo): Promise<void> {
     const { db } = this;
-    const { number, firstSeq, lastSeq, firstTick, lastTick } = info;
+    const { number, firstSeq, lastSeq, firstTick } = info;
     await commit(db, () => {
       db.segments.putSync(number, info);
       // The last record stays until the next segment: start-up may need its mail.
       for (let seq = firstSeq - 1; seq < lastSeq; seq++) db.records.removeSync(seq);
       const withheld = db.meta.getKeys({ start: ["withheld"], end: ["withheld", lastSeq + 1] });
       for (const key of [...withheld]) db.meta.removeSync(key);
-      for (let tick = firstTick; tick <= lastTick; tick++) db.meta.removeSync(["size", tick]);
+      for (let tick = firstTick; tick < tickAfter(info); tick++) db.meta.removeSync(["size", tick]);
     });
+  }
+
+  /** Records in chunks, so that packing never holds the world up for long. `read.seq` follows them. */
+  private *chunks(read: { seq: number }, last: number): Generator<Buffer> {
+    for (let total = 0; read.seq < last && total < SEGMENT.bytesMost; ) {
+      const chunk: Buffer[] = [];
+      const end = Math.min(total + ZIP_CHUNK_BYTES, SEGMENT.bytesMost);
+      while (read.seq < last && total < end) {
+        const stored = this.db.records.getBinary(++read.seq) as Buffer;
+        chunk.push(stored);
+        total += stored.length;
+      }
+      yield chunk.length === 1 ? (chunk[0] as Buffer) : Buffer.concat(chunk);
+    }
   }
 
   private endOfSegment(firstTick: number, horizon: number, ended: boolean): number | undefined {
     let characters = 0;
     for (let tick = firstTick; tick <= horizon; tick++) {
       characters += this.db.meta.get(["size", tick]) as number;
-      const full = characters >= SEGMENT_CHARACTERS || tick - firstTick + 1 === SEGMENT_TICKS;
+      const full = characters >= SEGMENT.characters || tick - firstTick + 1 === SEGMENT.ticks;
       if (full || (ended && tick === horizon)) return tick;
     }
     return undefined;
