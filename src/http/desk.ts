@@ -37,11 +37,20 @@ export function serviceDesk(service: Service, site: Site, log: FastifyBaseLogger
     onFault: faultLogger(log),
     ...service,
   });
-  return {
-    answer(posted) {
+  let waiting: Posted[] = [];
+  const answerAll = () => {
+    const all = waiting;
+    waiting = [];
+    for (const posted of all) {
       const inbound = readInbound(posted.body, posted.request.headers);
       if ("code" in inbound) sendJson(posted.response, 400, errorBody(inbound));
       else void endpoint.answer(inbound, posted);
+    }
+  };
+  return {
+    // Calls that came together run together. A write to a socket between each two would leave the processor's caches cold.
+    answer(posted) {
+      if (waiting.push(posted) === 1) setImmediate(answerAll);
     },
     close: () => endpoint.close(),
   };

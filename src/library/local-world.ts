@@ -7,6 +7,7 @@ import type { Service } from "../mcp/tool.ts";
 import { checkEventTypes } from "../referee/event-types.ts";
 import type { Clock } from "../referee/rows.ts";
 import type { EventQuery, PublicEvent } from "../view/public.ts";
+import { jsonOf } from "../view/written.ts";
 import { type OpenOptions, openWorld } from "../world/folder.ts";
 import { forkWorld } from "../world/fork.ts";
 import type { GenesisSpec } from "../world/genesis.ts";
@@ -87,7 +88,7 @@ export class LocalWorld {
     this.checkOpen();
     const tool = findTool(this.service, name);
     if (tool === undefined) throw new Error(`There is no tool "${name}". They are ${TOOL_NAMES.join(", ")}.`);
-    return copied(await callTool(this.service, tool, copied(args ?? {}), ENVELOPE));
+    return JSON.parse(jsonOf(await callTool(this.service, tool, copied(args ?? {}), ENVELOPE)));
   }
 
   /** The ten tools, as whoever holds the token. */

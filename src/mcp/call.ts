@@ -11,6 +11,7 @@ import {
   metered,
   type Outcome,
   type Question,
+  type Result,
   type Service,
   type Tool,
 } from "./tool.ts";
@@ -96,7 +97,7 @@ export async function callTool(
   tool: Tool,
   args: unknown,
   envelope: Envelope,
-): Promise<Outcome | Question> {
+): Promise<Result | Question> {
   // This reflects nothing of the world, and so need not wait for a disk that is behind.
   const shed = service.shed?.();
   if (shed) return shed;

@@ -15,7 +15,7 @@ import { writeResult } from "../view/written.ts";
 import type { Fields, Inbound } from "./inbound.ts";
 import { MODERN_VERSION, SERVER_INFO } from "./protocol.ts";
 import { canFillForms } from "./server.ts";
-import type { Outcome } from "./tool.ts";
+import type { Result } from "./tool.ts";
 
 /** How a plain call is to be answered. `trailer` is what its era adds to a result. */
 export type Manner = { readonly canAsk: boolean; readonly trailer: string };
@@ -80,7 +80,7 @@ export function mannerOf(inbound: Inbound): Manner | false {
 }
 
 /** `toolResult` in a response, with the outcome serialised only once. */
-export function resultBody(id: unknown, outcome: Outcome, { trailer }: Manner): string {
+export function resultBody(id: unknown, outcome: Result, { trailer }: Manner): string {
   const { json, escaped } = writeResult(outcome);
   const content = `[{"type":"text","text":"${escaped}"}]`;
   const flag = outcome.ok ? "" : ',"isError":true';

@@ -31,8 +31,10 @@ type Post = Inbound & Carrier;
 const SDK_WEIGHT = 4;
 
 export function sendJson(response: ServerResponse, status: number, body: string): void {
-  const headers = { "content-type": "application/json", "content-length": Buffer.byteLength(body) };
-  response.writeHead(status, headers).end(body);
+  const bytes = Buffer.byteLength(body);
+  response.writeHead(status, { "content-type": "application/json", "content-length": bytes });
+  // ASCII is the same in both, and Node writes Latin-1 with a plain copy.
+  response.end(body, bytes === body.length ? "latin1" : "utf8");
 }
 
 function sendRefusal({ response, message }: Post, refusal: Refusal): void {

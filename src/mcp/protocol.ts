@@ -1,6 +1,7 @@
 /** What the server and the bridge both say. It imports little, so that the bridge starts fast. */
+import { jsonOf } from "../view/written.ts";
 import { VERSION } from "../world/files.ts";
-import type { Outcome } from "./tool.ts";
+import type { Outcome, Result } from "./tool.ts";
 
 export const SERVER_INFO = { name: "agora", version: VERSION };
 export const MODERN_VERSION = "2026-07-28";
@@ -17,9 +18,11 @@ export const WHOAMI_SHOWS =
   "It shows who and where you are, your budget, currency, holdings and queued intents, and a briefing on what to do next.";
 
 /** The outcome as MCP carries it. The text is the same JSON, so each is complete on its own. */
-export function toolResult(outcome: Outcome) {
-  const content = [{ type: "text" as const, text: JSON.stringify(outcome) }];
-  return outcome.ok
-    ? { content, structuredContent: outcome }
-    : { content, structuredContent: outcome, isError: true };
+export function toolResult(outcome: Result) {
+  const text = jsonOf(outcome);
+  const result = {
+    content: [{ type: "text" as const, text }],
+    structuredContent: JSON.parse(text) as Outcome,
+  };
+  return outcome.ok ? result : { ...result, isError: true };
 }

@@ -4,6 +4,7 @@ import { excerpt } from "../law/quote.ts";
 import { isRefusal, type Refusal, refuse } from "../referee/refusal.ts";
 import type { Identity } from "../referee/rows.ts";
 import { unread } from "../view/inbox.ts";
+import { jsonOf } from "../view/written.ts";
 import { authenticate } from "../world/accounts.ts";
 import { callTool } from "./call.ts";
 import { readGuide, SKILLS, skillFile } from "./guides.ts";
@@ -32,7 +33,7 @@ export function ownerOf({ world }: Service, { bearer }: Envelope): Identity | nu
 function publicAnswer(tool: Tool): Resource["read"] {
   return async (service, { origin, address }) => {
     const outcome = await callTool(service, tool, {}, { origin, address });
-    return isRefusal(outcome) ? outcome : JSON.stringify(outcome);
+    return isRefusal(outcome) ? outcome : jsonOf(outcome);
   };
 }
 

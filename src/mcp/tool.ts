@@ -3,6 +3,7 @@ import type { Static, TObject } from "typebox";
 import type { Law } from "../law/law.ts";
 import type { JsonObject } from "../log/json.ts";
 import type { Refusal } from "../referee/refusal.ts";
+import type { WrittenAnswer } from "../view/written.ts";
 import type { Ticker } from "../world/ticker.ts";
 import type { World } from "../world/world.ts";
 import type { Meter } from "./limits.ts";
@@ -51,7 +52,7 @@ export type Call<Caller extends string | null = string> = Service &
 const MS_PER_WEIGHT = 5;
 
 /** For work whose cost is known only afterwards. The caller's rate limit pays for the time that it took. */
-export function metered<Result>({ meter, address, caller }: Call<string | null>, work: () => Result): Result {
+export function metered<Value>({ meter, address, caller }: Call<string | null>, work: () => Value): Value {
   const began = performance.now();
   const result = work();
   const weight = (performance.now() - began) / MS_PER_WEIGHT;
@@ -61,6 +62,8 @@ export function metered<Result>({ meter, address, caller }: Call<string | null>,
 
 export type Answer = JsonObject & { readonly ok: true };
 export type Outcome = Answer | Refusal;
+/** What a call gives. Only its JSON is the same for all three. */
+export type Result = Outcome | WrittenAnswer;
 
 /** Who may call: anyone at all, named inhabitants and the Steward, or named inhabitants only. */
 type Audience = "anyone" | "officers" | "inhabitants";
@@ -77,7 +80,7 @@ export type Tool<Schema extends TObject = TObject, Who extends Audience = Audien
   run(
     call: Call<Who extends "anyone" ? string | null : string>,
     args: Static<Schema>,
-  ): Outcome | Question | Promise<Outcome>;
+  ): Result | Question | Promise<Result>;
   /** Runs once `run`'s answer is safe to repeat, for a tool that can go on to wait. */
   follow?(call: Call, args: Static<Schema>, answer: Answer): Answer | Promise<Answer>;
 };
@@ -86,6 +89,6 @@ export function defineTool<Schema extends TObject, Who extends Audience>(tool: T
   return tool as unknown as Tool;
 }
 
-export function isQuestion(outcome: Outcome | Question): outcome is Question {
+export function isQuestion(outcome: Result | Question): outcome is Question {
   return !("ok" in outcome);
 }

@@ -6,10 +6,15 @@ import { conform } from "./conform.ts";
 import { cellKey, cubeKey, cubesNear } from "./grid.ts";
 import { Groups } from "./groups.ts";
 
-/** Indexes hold the slot, so a write that changes only fields touches none of them. */
-export type Slot = { row: Entity };
+/**
+ * Indexes hold the slot, so a write that changes only fields touches none of them. It repeats the row's
+ * position, so that a search through a crowd need not fetch the rows.
+ */
+export type Slot = { row: Entity; x: number; y: number; z: number };
 
 export type Found = { readonly entity: Entity; readonly distance: number };
+
+export type Visitor = (slot: Slot, distance: number) => void;
 
 type TypeIndex = {
   readonly all: Set<Slot>;
@@ -19,6 +24,8 @@ type TypeIndex = {
 };
 
 const CUBE_BITS = 3;
+/** No lattice contains it. */
+const NOWHERE: Vec = { x: -1, y: -1, z: -1 };
 const NOBODY: readonly Slot[] = [];
 
 export function nearestFirst(a: Found, b: Found): number {
@@ -96,21 +103,20 @@ export class EntityIndex {
     return groups.get(id);
   }
 
-  /** Adds to `found` the entities of a type within some distance. `pay` is first told how much it must look at. */
-  near(type: string, cell: Vec, within: number, found: Found[], pay?: (places: number) => void): void {
+  /** Visits the entities of a type within some distance. `pay` is first told how much it must look at. */
+  near(type: string, cell: Vec, within: number, visit: Visitor, pay?: (places: number) => void): void {
     const { all, cubes } = this.typeIndex(type);
     const { space } = this.law;
     const gather = (slots: Iterable<Slot>) => {
-      for (const { row } of slots) {
-        if (row.position === null || row.type !== type) continue;
-        const away = distance(space, cell, row.position);
-        if (away <= within && contains(space, row.position)) found.push({ entity: row, distance: away });
+      for (const slot of slots) {
+        const away = distance(space, cell, slot);
+        if (away <= within && contains(space, slot)) visit(slot, away);
       }
     };
     if (within === 0) {
       const here = contains(space, cell) ? this.at(cell) : NOBODY;
       pay?.(here.length);
-      gather(here);
+      gather(here.filter(({ row }) => row.type === type));
       return;
     }
     const sets = cubesNear(space, cell, within, CUBE_BITS, all.size)?.map((key) => cubes.get(key)) ?? [all];
@@ -127,7 +133,7 @@ export class EntityIndex {
     const slot = this.slots.get(id);
     if (slot && row) this.replace(slot, row);
     else if (slot) this.remove(slot);
-    else if (row) this.add({ row });
+    else if (row) this.add({ row, x: 0, y: 0, z: 0 });
   }
 
   private typeIndex(type: string): TypeIndex {
@@ -165,6 +171,7 @@ export class EntityIndex {
 
   private place(index: TypeIndex, slot: Slot): void {
     const { position } = slot.row;
+    ({ x: slot.x, y: slot.y, z: slot.z } = position ?? NOWHERE);
     if (position === null) {
       if (!this.law.types.get(slot.row.type)?.private) this.placeless.add(slot);
       return;
@@ -181,8 +188,8 @@ export class EntityIndex {
       return;
     }
     index.cubes.delete(cubeKey(position, CUBE_BITS), slot);
-    const others = this.at(position).filter((other) => other !== slot);
-    if (others.length === 0) this.cells.delete(cellKey(position));
-    else this.cells.set(cellKey(position), others);
+    const here = this.at(position);
+    if (here.length === 1) this.cells.delete(cellKey(position));
+    else this.cells.set(cellKey(position), here.toSpliced(here.indexOf(slot), 1));
   }
 }

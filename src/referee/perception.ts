@@ -3,7 +3,7 @@ import type { EntityType, Law } from "../law/law.ts";
 import { ANCHOR_REACH, type Anchor, anchorAt, distance, type Space } from "../law/space.ts";
 import { AGENT, type Entity, type Vec } from "../law/values.ts";
 import { compareText, own } from "../log/json.ts";
-import type { Found, Slot } from "./entity-index.ts";
+import type { Slot, Visitor } from "./entity-index.ts";
 import type { State } from "./state.ts";
 
 export const EVERYONE = "*";
@@ -74,6 +74,7 @@ export function placelessFor({ law, entities }: State, self: string): Entity[] {
       for (const slot of entities.holding(type.name, field, self))
         if (slot.row.position === null) concerning.add(slot);
   }
+  if (concerning.size + entities.placeless.size === 0) return [];
   return [concerning, entities.placeless].flatMap((slots) =>
     Array.from(slots, ({ row }) => row).sort((a, b) => compareText(a.id, b.id)),
   );
@@ -86,17 +87,10 @@ export function isVeiledFrom(law: Law, viewer: string, entity: Entity, field: st
   return !audience.includes(viewer) && !audience.includes(EVERYONE);
 }
 
-/** The other entities in sight, in no order. */
-export function inSight(
-  state: State,
-  sight: Sight,
-  types: Iterable<string> = state.law.types.keys(),
-): Found[] {
-  const { entities } = state;
-  const found: Found[] = [];
-  for (const type of types) entities.near(type, sight.cell, sight.radius, found);
+/** Visits the other entities of a type that are in sight, in no order. */
+export function inSight({ entities }: State, sight: Sight, type: string, visit: Visitor): void {
   const clear = sight.inside === undefined && sight.blind.length === 0;
-  return found.filter(
-    ({ entity }) => entity.id !== sight.self && (clear || sees(sight, entity.position as Vec)),
-  );
+  entities.near(type, sight.cell, sight.radius, (slot, away) => {
+    if ((away > 0 || slot.row.id !== sight.self) && (clear || sees(sight, slot))) visit(slot, away);
+  });
 }

@@ -3,7 +3,7 @@ import type { Search } from "../law/host.ts";
 import type { Law } from "../law/law.ts";
 import { AXES, anchorId, distance, wrapped } from "../law/space.ts";
 import { ANCHOR, type Entity, type Vec } from "../law/values.ts";
-import { type Found, nearestFirst } from "./entity-index.ts";
+import { type Found, nearestFirst, type Visitor } from "./entity-index.ts";
 import type { State } from "./state.ts";
 
 export type Charges = { rows(count: number): void; places(count: number): void };
@@ -46,10 +46,14 @@ function* outward(state: State, type: string, cell: Vec, within: number, charge:
     done < last;
     done = reach, reach = Math.min(last, reach * 2)
   ) {
-    const found: Found[] = [];
-    state.entities.near(type, cell, reach, found, charge.places);
-    charge.rows(found.length);
-    const ring = found.filter(({ distance }) => distance > done);
+    const ring: Found[] = [];
+    let found = 0;
+    const visit: Visitor = ({ row }, distance) => {
+      found++;
+      if (distance > done) ring.push({ entity: row, distance });
+    };
+    state.entities.near(type, cell, reach, visit, charge.places);
+    charge.rows(found);
     if (ring.length === 0) continue;
     // Most searches want only the nearest, which takes no sorting.
     yield ring.reduce((best, other) => (nearestFirst(other, best) < 0 ? other : best)).entity.id;

@@ -5,7 +5,7 @@
 import { AGENT, type Vec } from "../law/values.ts";
 import type { Draft } from "./draft.ts";
 import { bySight, hearerAt, reaches } from "./earshot.ts";
-import { type Found, nearestFirst } from "./entity-index.ts";
+import { Nearby } from "./nearby.ts";
 import { hollowAt } from "./perception.ts";
 import type { Order } from "./perform.ts";
 import { upkeep } from "./room.ts";
@@ -31,17 +31,20 @@ function onlookers(state: State, cell: Vec, most: number, excluded: readonly str
   const earshot = bySight(law, cell);
   const furthest = earshot.vantage as number;
   for (let reach = Math.min(2, furthest); ; reach = Math.min(reach * 2, furthest)) {
-    const found: Found[] = [];
-    state.entities.near(AGENT, cell, reach, found);
+    const around = new Nearby();
+    const add = around.gather(AGENT);
+    state.entities.near(AGENT, cell, reach, ({ row }, distance) => add(row, distance));
     const fit: Identity[] = [];
-    for (const { entity } of found.sort(nearestFirst)) {
+    let met = 0;
+    for (const { entity } of around.inOrder()) {
+      met++;
       const onlooker = state.identity(entity.id) as Identity;
       if (onlooker.lastPresent !== clock.tick || onlooker.tenure < law.params.witness_tenure_min) continue;
       if (excluded.includes(entity.id) || !reaches(earshot, hearerAt(law.space, entity.position as Vec)))
         continue;
       if (fit.push(onlooker) === most) return fit;
     }
-    if (found.length >= CROWD || reach >= furthest) return fit;
+    if (met >= CROWD || reach >= furthest) return fit;
   }
 }
 

@@ -7,8 +7,9 @@ import { SPEECH } from "../referee/speech.ts";
 import type { State } from "../referee/state.ts";
 import { tickOfIntent } from "../referee/turn.ts";
 import { renownedName } from "./entities.ts";
+import { fillWritten, sharedText } from "./listings.ts";
 import type { Letter, Mail, MailPlace, Note } from "./mail.ts";
-import { abridge, fill } from "./size.ts";
+import { joined, listMember, members, type Written, write } from "./written.ts";
 
 /** Both are counted in ticks, not in notes, so that how far a read gets says nothing of what others did. */
 const OBSERVE_PERIODS = 256;
@@ -35,13 +36,8 @@ function showOutcome({ tick, type, rule, data }: Note): JsonObject {
     : { tick, type, rule, ...data };
 }
 
-/** Of letters that are newest first, those that fit, oldest first. */
-function newest(letters: readonly Letter[], bytes: number, show: (note: Note) => JsonObject) {
-  return fill(letters, bytes, (letter) => abridge(show(letter.read()), bytes) as JsonObject).reverse();
-}
-
 /**
- * What has come for a reader since a place in its mail: by default, its last `observe`. It goes back
+ * What has come for a reader since a place in its mail: by default, its last `observe`. Newest first, back
  * until it has found `enough`, both of what was overheard and of what was sent.
  */
 export function unread(
@@ -65,16 +61,24 @@ export function unread(
   return { heard, outcomes, since, complete: first === since.period };
 }
 
-/** What has come since the reader's last `observe`. It moves the bookmark. */
-export function readNews(state: State, mail: Mail, reader: Identity, bytes: number) {
+/** What has come since the reader's last `observe`: the newest that fit, oldest first. It moves the bookmark. */
+export function readNews(state: State, mail: Mail, reader: Identity, bytes: number): Written {
   const all = unread(mail, reader);
-  mail.setBookmark(reader.id, { ...mail.end(mail.period), version: state.law.version });
+  const { period, n } = mail.end(mail.period);
+  mail.setBookmark(reader.id, { period, n, version: state.law.version });
 
-  const outcomes = newest(all.outcomes, bytes * 0.4, showOutcome);
-  const heard = newest(all.heard, bytes - bytesOf(outcomes), (note) => showHeard(state, note));
+  const outcomes = fillWritten(all.outcomes, bytes * 0.4, ({ read }) => write(showOutcome(read()))).reverse();
+  const done = listMember("outcomes", outcomes);
+  const heard = fillWritten(all.heard, bytes - done.bytes, ({ read }) => {
+    const note = read();
+    return sharedText(state, note, 0, () => showHeard(state, note));
+  }).reverse();
   const missed = all.heard.length + all.outcomes.length - heard.length - outcomes.length;
-  const catchUp = `Not all that came is here. Read it with history {scope: "mine", cursor: ${all.since.period * CURSOR_SPAN}}.`;
-  return { heard, outcomes, missed, catchUp: missed > 0 || !all.complete ? catchUp : undefined };
+  const catchUp =
+    missed > 0 || !all.complete
+      ? `Not all that came is here. Read it with history {scope: "mine", cursor: ${all.since.period * CURSOR_SPAN}}.`
+      : undefined;
+  return joined([listMember("heard", heard), done, members({ missed, catchUp })]);
 }
 
 export type CatchUp = {

@@ -1,19 +1,18 @@
 /** What `observe` shows of a place: now, at a released tick, or as echoes of a sealed one. */
 import { anchorAt, distance, showCell } from "../law/space.ts";
 import type { Entity, Vec } from "../law/values.ts";
-import { bytesOf, compareText, type JsonObject } from "../log/json.ts";
-import { type Found, nearestFirst } from "../referee/entity-index.ts";
+import { compareText } from "../log/json.ts";
+import { firstOf, Nearby } from "../referee/nearby.ts";
 import { inSight, placelessFor, type Sight, sees, sightFrom, sightOf } from "../referee/perception.ts";
 import type { State } from "../referee/state.ts";
 import { wardensInSight } from "../referee/wardens.ts";
 import { type Listed, listEntity, renownedName, type Viewer } from "./entities.ts";
-import { listing, sharedListing } from "./listings.ts";
+import { fillWritten, listing } from "./listings.ts";
 import { narrate, say, showAnchor, withDescription } from "./narration.ts";
-import { nearestOf } from "./nearest.ts";
 import type { PublicView } from "./public.ts";
-import { abridge, fill } from "./size.ts";
+import { abridge } from "./size.ts";
 import { drawSlice } from "./slice.ts";
-import { writtenList } from "./written.ts";
+import { joined, listMember, members, type Written, write } from "./written.ts";
 
 export type Look = {
   readonly type?: string;
@@ -28,129 +27,117 @@ const WARDENS_LISTED = 3;
 const FEATURED_LISTED = 5;
 const NEARBY_BYTES_LEAST = 1000;
 
-/** All that a viewer perceives: what has a place, in no order, and then what has none. */
-type Things = { readonly placed: readonly Found[]; readonly placeless: readonly Entity[] };
+/** All that a viewer perceives. */
+type Things = { readonly placed: Nearby; readonly placeless: readonly Entity[] };
 
-/** No entity is listed in fewer bytes, so this bounds how many a result can hold. */
-const LISTED_BYTES_LEAST = 64;
+type Scene = { readonly sight: Sight; readonly viewer: Viewer; readonly opening: string } & Things;
 
-function countOf({ placed, placeless }: Things): number {
-  return placed.length + placeless.length;
+/** What has a place, nearest first, and then what has none. */
+function* inOrder({ placed, placeless }: Things, type?: string, offset = 0): Generator<Seen> {
+  let skipped = 0;
+  for (const found of placed.inOrder(type)) if (skipped++ >= offset) yield found;
+  for (const entity of placeless)
+    if ((type ?? entity.type) === entity.type && skipped++ >= offset) yield { entity, distance: null };
 }
 
-function firstOf({ placed, placeless }: Things, count: number): Seen[] {
-  const rest = placeless.slice(0, Math.max(0, count - placed.length));
-  return [...nearestOf(placed, count), ...rest.map((entity) => ({ entity, distance: null }))];
+function countByType({ placed, placeless }: Things): Map<string, number> {
+  const counts = placed.counts();
+  for (const { type } of placeless) counts.set(type, (counts.get(type) ?? 0) + 1);
+  return counts;
 }
 
-function ofType({ placed, placeless }: Things, type: string | null): Things {
-  return {
-    placed: placed.filter(({ entity }) => entity.type === type),
-    placeless: placeless.filter((entity) => entity.type === type),
-  };
+function total(counts: ReadonlyMap<string, number>): number {
+  let sum = 0;
+  for (const count of counts.values()) sum += count;
+  return sum;
 }
 
-function countOthersByType({ placed, placeless }: Things, passed: readonly Seen[]): Record<string, number> {
-  const tallies = new Map<string, { count: number }>();
-  const add = ({ type }: Entity, amount: number) => {
-    const tally = tallies.get(type);
-    if (tally) tally.count += amount;
-    else tallies.set(type, { count: amount });
-  };
-  for (const { entity } of placed) add(entity, 1);
-  for (const entity of placeless) add(entity, 1);
-  for (const { entity } of passed) add(entity, -1);
-  const counts = [...tallies].flatMap(([type, { count }]) => (count > 0 ? [[type, count] as const] : []));
-  return Object.fromEntries(counts.sort(([a, many], [b, more]) => more - many || compareText(a, b)));
-}
-
-function describePlace(
-  state: State,
-  sight: Sight,
-  viewer: Viewer,
-  opening: string,
-  things: Things,
-  look: Look,
-) {
+function describeCell(state: State, scene: Scene, count: number, map: boolean | undefined): Written {
+  const { sight, viewer, opening } = scene;
   const { law, cell } = sight;
-  const { type, offset = 0 } = look;
   const list = ({ entity, distance }: Seen): Listed => listEntity(state, viewer, entity, distance);
-  const wanted = type === undefined ? things : ofType(things, type);
-  const nearest = firstOf(
-    wanted,
-    offset + Math.ceil(Math.max(NEARBY_BYTES_LEAST, look.bytes) / LISTED_BYTES_LEAST),
-  );
-  const featured = type === undefined ? nearest.slice(0, FEATURED_LISTED) : firstOf(things, FEATURED_LISTED);
-  const inCell = things.placed.filter((seen) => seen.distance === 0).sort(nearestFirst);
+  const nearest = firstOf(inOrder(scene), 2 * FEATURED_LISTED);
   // The registry says which types these two keys feature, so they follow the law if it changes.
-  const [mark] = inCell.filter(({ entity }) => entity.type === law.text("observe.mark"));
-  const drift = firstOf(ofType(things, law.text("observe.drift")), FEATURED_LISTED);
+  const featured = (key: string, most: number) => firstOf(inOrder(scene, law.text(key) ?? ""), most);
+  const [mark] = featured("observe.mark", 1);
   const wardens = wardensInSight(sight).slice(0, WARDENS_LISTED);
   const anchor = anchorAt(law.space, cell);
-  const scene = { opening, cell, things: featured.map(list), total: countOf(things), warden: wardens[0] };
-  const place = {
+  const things = nearest.slice(0, FEATURED_LISTED).map(list);
+  return members({
     position: cell,
-    narration: narrate(state, scene),
+    narration: narrate(state, { opening, cell, things, total: count, warden: wardens[0] }),
     anchor: anchor ? abridge(showAnchor(law, anchor), 600) : null,
-    mark: mark ? abridge(list(mark), 600) : null,
+    mark: mark?.distance === 0 ? abridge(list(mark), 600) : null,
     wardens,
-    drift: drift.map(({ entity: { id, position }, distance }) => ({ id, position, distance })),
-    here: inCell.slice(0, 2 * FEATURED_LISTED).map(({ entity: { id, type } }) => ({ id, type })),
-    map: look.map
+    drift: featured("observe.drift", FEATURED_LISTED).map(({ entity: { id, position }, distance }) => {
+      return { id, position, distance };
+    }),
+    here: nearest.filter(({ distance }) => distance === 0).map(({ entity: { id, type } }) => ({ id, type })),
+    map: map
       ? drawSlice(
           sight,
-          firstOf(things, countOf(things)).map(({ entity }) => entity),
+          Array.from(inOrder(scene), ({ entity }) => entity),
         )
       : undefined,
-  };
-
-  const bytes = Math.max(NEARBY_BYTES_LEAST, look.bytes - bytesOf(place));
-  const show = ({ entity, distance }: Seen) =>
-    type === undefined
-      ? sharedListing(state, viewer, entity, distance)
-      : listing(withDescription(state, list({ entity, distance })));
-  const listings = fill(nearest.slice(offset), bytes, show, (shown) => shown.bytes);
-  const [first] = listings;
-  const nearby =
-    first && first.bytes > bytes ? [abridge(JSON.parse(first.json), bytes)] : writtenList(listings);
-  const passed = offset + listings.length;
-  if (passed >= countOf(wanted)) return { ...place, nearby };
-  const how = `Call observe with offset: ${passed} for the next, or with a type.`;
-  const byType = abridge(countOthersByType(wanted, nearest.slice(0, passed)), 400);
-  return { ...place, nearby, omitted: { count: countOf(wanted) - passed, byType, how } };
+  });
 }
 
-export function lookAround(state: State, self: string, look: Look): JsonObject {
+function describePlace(state: State, scene: Scene, { type, offset = 0, map, bytes }: Look): Written {
+  const { viewer } = scene;
+  const counts = countByType(scene);
+  const place = describeCell(state, scene, total(counts), map);
+  const listed = fillWritten(
+    inOrder(scene, type, offset),
+    Math.max(NEARBY_BYTES_LEAST, bytes - place.bytes),
+    ({ entity, distance }) =>
+      type === undefined
+        ? listing(state, viewer, entity, distance)
+        : write(withDescription(state, listEntity(state, viewer, entity, distance))),
+  );
+  const parts = [place, listMember("nearby", listed)];
+
+  const passed = offset + listed.length;
+  const left = type === undefined ? counts : new Map([[type, counts.get(type) ?? 0]]);
+  const count = total(left) - passed;
+  if (count <= 0) return joined(parts);
+  for (const { entity } of firstOf(inOrder(scene, type), passed))
+    left.set(entity.type, (left.get(entity.type) as number) - 1);
+  const commonestFirst = [...left]
+    .filter(([, many]) => many > 0)
+    .sort(([a, many], [b, more]) => more - many || compareText(a, b));
+  const byType = abridge(Object.fromEntries(commonestFirst), 400);
+  const how = `Call observe with offset: ${passed} for the next, or with a type.`;
+  return joined([...parts, members({ omitted: { count, byType, how } })]);
+}
+
+export function lookAround(state: State, self: string, look: Look): Written {
   const { law, entities, clock } = state;
   const sight = sightOf(state, self);
-  const placed = inSight(state, sight);
-  // Belongings are perceived wherever they are, but are listed only when their type is asked for.
-  const owned =
-    look.type !== undefined && law.types.has(look.type) ? entities.holding(look.type, "owner", self) : [];
-  for (const { row } of owned) {
-    if (row.position && !sees(sight, row.position))
-      placed.push({ entity: row, distance: distance(law.space, sight.cell, row.position) });
+  const placed = new Nearby();
+  for (const type of law.types.keys()) {
+    if (entities.ofType(type).size === 0) continue;
+    const add = placed.gather(type);
+    inSight(state, sight, type, ({ row }, away) => add(row, away));
+    // Belongings are perceived wherever they are, but are listed only when their type is asked for.
+    if (type !== look.type) continue;
+    for (const { row } of entities.holding(type, "owner", self))
+      if (row.position && !sees(sight, row.position)) add(row, distance(law.space, sight.cell, row.position));
   }
-  const things = { placed, placeless: placelessFor(state, self) };
   const opening = say(law, "place", { tick: clock.tick, position: showCell(sight.cell) });
-  return describePlace(state, sight, self, opening, things, look);
+  const placeless = placelessFor(state, self);
+  return describePlace(state, { sight, viewer: self, opening, placed, placeless }, look);
 }
 
 /** A released tick, from where the viewer stands now. */
-export function lookBack(state: State, view: PublicView, self: string, tick: number, look: Look): JsonObject {
+export function lookBack(state: State, view: PublicView, self: string, tick: number, look: Look): Written {
   const sight = sightFrom(view.lawAt(tick), self, state.body(self).position);
-  const placed = view
-    .entitiesNear(sight.cell, sight.radius, tick)
-    .filter(({ position }) => sees(sight, position as Vec))
-    .map((entity) => ({ entity, distance: distance(sight.law.space, sight.cell, entity.position as Vec) }));
-  return describePlace(
-    state,
-    sight,
-    null,
-    say(state.law, "past", { tick, position: showCell(sight.cell) }),
-    { placed, placeless: [] },
-    look,
-  );
+  const placed = new Nearby();
+  for (const entity of view.entitiesNear(sight.cell, sight.radius, tick)) {
+    const cell = entity.position as Vec;
+    if (sees(sight, cell)) placed.gather(entity.type)(entity, distance(sight.law.space, sight.cell, cell));
+  }
+  const opening = say(state.law, "past", { tick, position: showCell(sight.cell) });
+  return describePlace(state, { sight, viewer: null, opening, placed, placeless: [] }, look);
 }
 
 /** Who and what stood in a cell, and nothing about them. */

@@ -1,46 +1,63 @@
-/** JSON that is text already, so that the long lists of a result are not serialised for every reader. */
-import type { Json, JsonObject } from "../log/json.ts";
+/** JSON that is text already, so that no part of a result is serialised twice, or again for every reader. */
+import { type Json, type JsonObject, textBytes } from "../log/json.ts";
 
 /** A result is sent twice: as JSON, and as a string that holds it. `escaped` is the inside of that string. */
-export type Written = { readonly json: string; readonly escaped: string };
+export type Written = { readonly json: string; readonly escaped: string; readonly bytes: number };
+
+const escapeText = (json: string) => JSON.stringify(json).slice(1, -1);
 
 export function written(json: string): Written {
-  return { json, escaped: JSON.stringify(json).slice(1, -1) };
+  return { json, escaped: escapeText(json), bytes: textBytes(json) };
 }
 
-function joined(open: string, parts: readonly Written[], close: string): Written {
-  let [json, escaped, comma] = [open, open, ""];
+export function write(value: Json): Written {
+  return written(JSON.stringify(value));
+}
+
+/** An object's members, without its braces. */
+export function members(object: JsonObject): Written {
+  return written(JSON.stringify(object).slice(1, -1));
+}
+
+export function joined(parts: readonly Written[]): Written {
+  let [json, escaped, bytes] = ["", "", 0];
   // `join` would copy each part, and the whole is copied again when it is sent.
   for (const part of parts) {
+    if (part.bytes === 0) continue;
+    const comma = bytes === 0 ? "" : ",";
     json += comma + part.json;
     escaped += comma + part.escaped;
-    comma = ",";
+    bytes += comma.length + part.bytes;
   }
-  return { json: json + close, escaped: escaped + close };
+  return { json, escaped, bytes };
 }
 
-class WrittenList {
-  constructor(readonly text: Written) {}
+/** A member whose value is a list. `key` must need no escaping. */
+export function listMember(key: string, items: readonly Written[]): Written {
+  const { json, escaped, bytes } = joined(items);
+  return { json: `"${key}":[${json}]`, escaped: `\\"${key}\\":[${escaped}]`, bytes: key.length + 5 + bytes };
+}
 
-  toJSON(): Json {
-    return JSON.parse(this.text.json);
+/** A successful result. It can be serialised, and not looked into. */
+export class WrittenAnswer {
+  readonly ok = true;
+  readonly json: string;
+  readonly escaped: string;
+
+  constructor(parts: readonly Written[]) {
+    const { json, escaped } = joined([OK, ...parts]);
+    [this.json, this.escaped] = [`{${json}}`, `{${escaped}}`];
   }
 }
 
-/** A list for the top level of a result, from runs of its items. It can be serialised, and not looked into. */
-export function writtenList(runs: readonly Written[]): Json {
-  return new WrittenList(joined("[", runs, "]")) as unknown as Json;
+const OK = members({ ok: true });
+
+export function jsonOf(result: JsonObject | WrittenAnswer): string {
+  return result instanceof WrittenAnswer ? result.json : JSON.stringify(result);
 }
 
-/** What `JSON.stringify` gives, without its parsing the lists that are written already. */
-export function writeResult(result: JsonObject): Written {
-  if (!Object.values(result).some((value) => value instanceof WrittenList))
-    return written(JSON.stringify(result));
-  const members: Written[] = [];
-  for (const [key, value] of Object.entries(result)) {
-    if (value instanceof WrittenList)
-      members.push({ json: `"${key}":${value.text.json}`, escaped: `\\"${key}\\":${value.text.escaped}` });
-    else if (value !== undefined) members.push(written(`"${key}":${JSON.stringify(value)}`));
-  }
-  return joined("{", members, "}");
+export function writeResult(result: JsonObject | WrittenAnswer): Omit<Written, "bytes"> {
+  if (result instanceof WrittenAnswer) return result;
+  const json = JSON.stringify(result);
+  return { json, escaped: escapeText(json) };
 }

@@ -2,10 +2,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { callTool, findTool } from "../../src/mcp/call.ts";
+import { jsonOf } from "../../src/view/written.ts";
 import { openWorld, STEWARD_FILE } from "../../src/world/folder.ts";
 import { seededSources } from "../../src/world/sources.ts";
 import { Ticker } from "../../src/world/ticker.ts";
 
+const onTheWire = (result) => JSON.parse(jsonOf(result));
 const ENVELOPE = { origin: "http://127.0.0.1", address: "simulator" };
 const FAULT = new Error("the simulated disk has failed");
 
@@ -55,7 +57,9 @@ export async function openHost(dir, seed, genesis = undefined) {
         const args = JSON.parse(JSON.stringify(call.args));
         return {
           ...call,
-          ...(await watch(() => callTool(service, findTool(service, call.tool), args, ENVELOPE))),
+          ...(await watch(() =>
+            callTool(service, findTool(service, call.tool), args, ENVELOPE).then(onTheWire),
+          )),
         };
       });
       const [tick, ...answered] = await Promise.all([closes ? watch(closeTick) : null, ...answering]);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { briefEvent, briefEventJson } from "../../src/view/events.ts";
-import { writeResult, written, writtenList } from "../../src/view/written.ts";
+import { joined, listMember, members, WrittenAnswer, write, writeResult } from "../../src/view/written.ts";
 import { accepted, testWorld } from "../support/world.ts";
 
 const awkward = fc.string({ unit: fc.constantFrom(...'"\\{}[],:a\né') });
@@ -27,14 +27,17 @@ test("an event cut from its line is the event parsed and shortened, whatever its
   );
 });
 
-test("a result with a list written beforehand is the same text as one without", () => {
+test("an answer that is written in parts is the same text, and size, as one that is not", () => {
   fc.assert(
     fc.property(fc.array(value), value, (items, other) => {
-      const list = writtenList(items.map((item) => written(JSON.stringify(item))));
-      const result = { ok: true, list, absent: undefined, other };
-      const json = JSON.stringify({ ...result, list: items });
-      expect(JSON.stringify(result)).toBe(json);
-      expect(writeResult(result)).toEqual({ json, escaped: JSON.stringify(json).slice(1, -1) });
+      const parts = [
+        listMember("list", items.map(write)),
+        members({ absent: undefined }),
+        members({ other }),
+      ];
+      const json = JSON.stringify({ ok: true, list: items, other });
+      expect(writeResult(new WrittenAnswer(parts))).toMatchObject(writeResult(JSON.parse(json)));
+      expect(joined(parts).bytes).toBe(Buffer.byteLength(json) - '{"ok":true,}'.length);
     }),
     { seed: 1, numRuns: 200 },
   );

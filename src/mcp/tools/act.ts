@@ -1,6 +1,6 @@
 import Type, { type Static } from "typebox";
 import { fieldSchema } from "../../law/fields.ts";
-import type { Law } from "../../law/law.ts";
+import type { Field, Law } from "../../law/law.ts";
 import { LIMITS } from "../../law/limits.ts";
 import { isObject, type JsonObject } from "../../log/json.ts";
 import type { Step } from "../../referee/admission.ts";
@@ -47,23 +47,31 @@ const input = writing(
 );
 
 type Args = Static<typeof input>;
+type Entries = [name: string, value: unknown][];
+
+const shapes = new WeakMap<Field, Shape>();
+
+function shapeOf(field: Field): Shape {
+  const shape = shapes.get(field) ?? (fieldSchema(field) as Shape);
+  shapes.set(field, shape);
+  return shape;
+}
 
 /** Gathers a verb's params from beside it and from `args`, and parses those that a host sent as strings. */
-function toStep(law: Law, verb: string, flat: object, args: object | undefined): Step {
+function toStep(law: Law, verb: string, flat: Entries, given: object = {}): Step {
   const declared = law.verbs.get(verb)?.params;
-  const entries = Object.entries({ ...flat, ...args }).flatMap(([name, value]) => {
+  const args: Entries = [];
+  for (const [name, value] of new Map([...flat, ...Object.entries(given)])) {
     const field = declared?.get(name);
-    const tidied = field === undefined ? value : tidy(fieldSchema(field) as Shape, value);
+    const tidied = field === undefined ? value : tidy(shapeOf(field), value);
     // A host may fill in every property of the schema, other verbs' too, with blanks.
-    return tidied === null || (tidied === "" && field?.type !== "string") ? [] : [[name, tidied]];
-  });
-  return { verb, args: Object.fromEntries(entries) };
+    if (tidied !== null && (tidied !== "" || field?.type === "string")) args.push([name, tidied]);
+  }
+  return { verb, args: Object.fromEntries(args) as JsonObject };
 }
 
 function stepsOf(law: Law, given: Args): Step[] | Refusal {
-  const flat = Object.fromEntries(
-    Object.entries(given).filter(([key]) => !Object.hasOwn(input.properties, key)),
-  );
+  const flat = Object.entries(given).filter(([key]) => !Object.hasOwn(input.properties, key));
   if (given.verb !== undefined) return [toStep(law, given.verb, flat, given.args)];
   const [stray] = Object.keys(toStep(law, "", flat, given.args).args);
   if (stray !== undefined)
@@ -71,7 +79,7 @@ function stepsOf(law: Law, given: Args): Step[] | Refusal {
       "bad_arguments",
       `\`${stray.slice(0, 64)}\` needs a \`verb\` beside it, or a place in a step's \`args\`.`,
     );
-  return (given.steps ?? []).map(({ verb, args, ...rest }) => toStep(law, verb, rest, args));
+  return (given.steps ?? []).map(({ verb, args, ...rest }) => toStep(law, verb, Object.entries(rest), args));
 }
 
 function queuedAnswer({ world, ticker }: Call, { sealed }: Stepped, budget: number, dryRun: boolean): Answer {

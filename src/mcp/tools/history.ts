@@ -7,7 +7,7 @@ import { briefEventJson } from "../../view/events.ts";
 import { catchUp } from "../../view/inbox.ts";
 import type { Note } from "../../view/mail.ts";
 import { abridge, fill, RESULT_BYTES } from "../../view/size.ts";
-import { written, writtenList } from "../../view/written.ts";
+import { listMember, members, WrittenAnswer, written } from "../../view/written.ts";
 import { didYouMeanName } from "../names.ts";
 import { optionalChoice, reading, text, whole } from "../schema.ts";
 import { defineTool, metered } from "../tool.ts";
@@ -77,16 +77,13 @@ export const history = defineTool({
     const run = events.join();
     const cut = events.length < page.events.length;
     const { tick, horizon } = state.clock;
-    return {
-      ok: true,
-      tick,
-      horizon,
-      ...(events.length > 1
-        ? { events: writtenList([written(run)]) }
-        : fitPage(JSON.parse(`[${run}]`), bytes)),
-      next: cut ? page.events[events.length - 1]?.id : page.next,
-      more: cut || page.more,
-      hint,
-    };
+    const rest = { next: cut ? page.events[events.length - 1]?.id : page.next, more: cut || page.more, hint };
+    if (events.length <= 1)
+      return { ok: true, tick, horizon, ...fitPage(JSON.parse(`[${run}]`), bytes), ...rest };
+    return new WrittenAnswer([
+      members({ tick, horizon }),
+      listMember("events", [written(run)]),
+      members(rest),
+    ]);
   },
 });

@@ -1,8 +1,8 @@
 import Type, { type Static } from "typebox";
-import { AGENT, type Vec } from "../../law/values.ts";
+import { AGENT } from "../../law/values.ts";
 import type { LogEvent } from "../../log/record.ts";
 import { carriesTo, type Earshot, hearerAt } from "../../referee/earshot.ts";
-import type { Found } from "../../referee/entity-index.ts";
+import { firstOf, Nearby } from "../../referee/nearby.ts";
 import { inSight, sightOf } from "../../referee/perception.ts";
 import { refuse } from "../../referee/refusal.ts";
 import { STEWARD } from "../../referee/rows.ts";
@@ -10,7 +10,6 @@ import type { State } from "../../referee/state.ts";
 import { STEWARD_ORDERS } from "../../referee/steward.ts";
 import { findWarden } from "../../referee/wardens.ts";
 import { wardenReply } from "../../view/narration.ts";
-import { nearestOf } from "../../view/nearest.ts";
 import { flag, text, writing } from "../schema.ts";
 import { type Call, defineTool, type Outcome } from "../tool.ts";
 
@@ -30,12 +29,17 @@ const input = writing({
 });
 
 /** Only those whom the speaker perceives, so no hollow lies between. It is not told of any other hearer. */
-function seenToHear(state: State, speaker: string, { earshot, to }: LogEvent): Found[] {
-  const hears = (id: string, at: Vec) =>
-    earshot ? carriesTo(earshot as Earshot, hearerAt(state.law.space, at)) : to?.includes(id);
-  return inSight(state, sightOf(state, speaker), [AGENT]).filter(({ entity }) =>
-    hears(entity.id, entity.position as Vec),
-  );
+function seenToHear(state: State, speaker: string, { earshot, to }: LogEvent): Nearby {
+  const carried = earshot as Earshot | undefined;
+  const hearers = new Nearby();
+  const add = hearers.gather(AGENT);
+  inSight(state, sightOf(state, speaker), AGENT, (slot, distance) => {
+    const hears = carried
+      ? distance <= carried.within || carriesTo(carried, hearerAt(state.law.space, slot))
+      : to?.includes(slot.row.id);
+    if (hears) add(slot.row, distance);
+  });
+  return hearers;
 }
 
 function speakAloud(
@@ -58,12 +62,13 @@ function speakAloud(
   }
   const warden = findWarden(state.law, target ?? "");
   const hearers = seenToHear(state, caller, event);
-  const unseen = target !== undefined && warden === undefined && hearers.length === 0;
+  const heardByCount = hearers.counts().get(AGENT) ?? 0;
+  const unseen = target !== undefined && warden === undefined && heardByCount === 0;
   return {
     ok: true,
     tick,
-    heardBy: nearestOf(hearers, HEARERS_LISTED).map(({ entity }) => entity.id),
-    heardByCount: hearers.length,
+    heardBy: firstOf(hearers.inOrder(), HEARERS_LISTED).map(({ entity }) => entity.id),
+    heardByCount,
     reply: warden && wardenReply(state.law, warden),
     note: unseen ? "You do not perceive them, so they heard this only if they perceive you." : undefined,
   };
