@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Vec } from "../dist/law/values.js";
 import { accepted } from "../dist/library/index.js";
 import { drawFrom } from "../dist/log/hash.js";
+import { cellKey } from "../dist/referee/grid.js";
 import { isRefusal } from "../dist/referee/refusal.js";
 import { attend, register } from "../dist/world/accounts.js";
 import { openWorld } from "../dist/world/folder.js";
@@ -56,22 +57,30 @@ export function moveStep(from: Vec, to: Vec) {
   return { verb: "move", args: { delta: vec((axis) => to[axis] - from[axis]) } };
 }
 
-export function cellAbout(home: Vec, dice: Dice): Vec {
-  return vec((axis) => Math.max(0, Math.min(SIDE - 1, home[axis] + dice(5) - 2)));
+export function cellAbout(home: Vec, dice: Dice, reach = 2): Vec {
+  return vec((axis) => Math.max(0, Math.min(SIDE - 1, home[axis] + dice(2 * reach + 1) - reach)));
+}
+
+/** A cell about home that nobody stands in or is heading for, so that the move is done and not merely tried. */
+function freeCell({ state }: World, home: Vec, dice: Dice, claimed: Set<number>): Vec {
+  for (let tries = 0; ; tries++) {
+    const cell = cellAbout(home, dice, 2 + (tries >> 3));
+    if (claimed.has(cellKey(cell)) || state.entities.hasSolid(cell)) continue;
+    claimed.add(cellKey(cell));
+    return cell;
+  }
 }
 
 /** Queues three moves about home for everyone, and returns how many were admitted. */
 export function queueMoves(world: World, residents: readonly Resident[], dice: Dice): number {
   let admitted = 0;
+  const claimed = new Set<number>();
   for (const { id, home } of residents) {
     attend(world, id);
-    let at = world.state.body(id).position;
-    for (let move = 0; move < 3; move++) {
-      const to = cellAbout(home, dice);
-      if (!world.submit({ kind: "act", identity: id, steps: [moveStep(at, to)] }).ok) continue;
-      at = to;
-      admitted++;
-    }
+    const start = world.state.body(id).position;
+    const [out, end] = [freeCell(world, home, dice, claimed), freeCell(world, home, dice, claimed)];
+    for (const step of [moveStep(start, out), moveStep(out, start), moveStep(start, end)])
+      if (world.submit({ kind: "act", identity: id, steps: [step] }).ok) admitted++;
   }
   return admitted;
 }

@@ -74,10 +74,10 @@ export async function timeTicks(world: World, { ticks, prepare, units, last }: T
   return { us: total.us / total.units, cpuUs: total.cpuUs / total.units, ...percentiles(samplesMs), note };
 }
 
-/** Only intents that were done count as work. In a crowd some moves find their cell taken, and those are not counted. */
+/** Only intents that were done count as work. */
 export function intentsDone(sealed: readonly LogEvent[]): number {
   const [done, failed] = [countOf(sealed, "intent.done"), countOf(sealed, "intent.failed")];
-  check(2 * done >= failed && done > 0, `${failed} intents failed, and ${done} were done`);
+  check(done > 10 * failed, `${failed} intents failed, and ${done} were done`);
   return done;
 }
 

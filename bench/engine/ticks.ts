@@ -14,10 +14,14 @@ const EACH_INTENT = { per: "intent", target: { u: 1 } };
 
 const crowds = ({ quick }: Bench) => (quick ? [1000] : [1000, 10_000]);
 
-function moving(bench: Bench, world: World, movers: readonly Resident[]): Promise<Figures> {
+async function moving(bench: Bench, world: World, movers: readonly Resident[]): Promise<Figures> {
   const dice = diceFrom(`${bench.seed}/moves`);
   const ticks = Math.min(bench.quick ? 20 : 100, Math.ceil((bench.quick ? 1000 : 5000) / movers.length));
-  return timeTicks(world, { ticks, prepare: () => queueMoves(world, movers, dice), units: intentsDone });
+  const prepare = () => queueMoves(world, movers, dice);
+  // A close files the mail of the one before, so the first that is timed must follow one of its own kind.
+  prepare();
+  await closeTick(world);
+  return timeTicks(world, { ticks, prepare, units: intentsDone });
 }
 
 function tickOf(bench: Bench, spec: WorldSpec, present = spec.inhabitants): Promise<Figures> {

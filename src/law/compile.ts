@@ -125,9 +125,9 @@ export function examine(
 }
 
 /** Compiles a registry that genesis or an amendment produced. Any other is a bug, and throws. */
-export function compileLaw(entries: Entries, version: number): Law {
+export function compileLaw(entries: Entries, version: number, standing: Law | null = null): Law {
   const problems: Problem[] = [];
-  const { law } = examine(entries, version, (path) => new Site(path, problems), null);
+  const { law } = examine(entries, version, (path) => new Site(path, problems), standing);
   const [first] = problems;
   if (first) throw new Error(`The registry does not compile. ${first.path}: ${first.message}`);
   return law;

@@ -1,6 +1,6 @@
 /** The hash of a state: each row's last write as it was logged, a line each, by table and then by key. */
 import { createBLAKE3 } from "hash-wasm";
-import { compareText, type JsonObject } from "./json.ts";
+import type { JsonObject } from "./json.ts";
 import { TABLES } from "./tables.ts";
 
 export type RowText = readonly [key: string, json: string];
@@ -21,7 +21,7 @@ export async function stateHasher(): Promise<StateHasher> {
 }
 
 export function* rowTexts(rows: ReadonlyMap<string, JsonObject>): Generator<RowText> {
-  for (const key of [...rows.keys()].sort(compareText)) yield [key, JSON.stringify(rows.get(key))];
+  for (const key of [...rows.keys()].sort()) yield [key, JSON.stringify(rows.get(key))];
 }
 
 export async function stateHash(tables: Tables): Promise<string> {

@@ -3,7 +3,7 @@ import { didYouMean } from "../law/hints.ts";
 import type { Problem } from "../law/law.ts";
 import { LIMITS } from "../law/limits.ts";
 import { excerpt, quote } from "../law/quote.ts";
-import type { JsonObject } from "../log/json.ts";
+import type { Json, JsonObject } from "../log/json.ts";
 import { fitArgs } from "./args.ts";
 import type { Draft } from "./draft.ts";
 import { isOrder, type Order } from "./perform.ts";
@@ -16,6 +16,9 @@ export type Step = { readonly verb: string; readonly args: JsonObject };
 export type ActInput = { readonly kind: "act"; readonly identity: string; readonly steps: readonly Step[] };
 export type CancelInput = { readonly kind: "cancel"; readonly identity: string; readonly intentId: string };
 
+/** Made afresh for each event, which adds its own keys: that is several times quicker than a spread. */
+export type Description = Record<string, Json>;
+
 const VERBS_LISTED = 60;
 
 export function ruleOf(intent: Order): string {
@@ -23,14 +26,14 @@ export function ruleOf(intent: Order): string {
 }
 
 /** What a receipt says was asked for. */
-export function describeOrder(intent: Order): JsonObject {
+export function describeOrder(intent: Order): Description {
   return intent.kind === "act"
     ? { intentId: intent.id, verb: intent.verb, args: intent.args }
     : { intentId: intent.id, channel: intent.channel, text: intent.text };
 }
 
 /** The same without what was given, which may be long. */
-export function nameOrder(intent: Order): JsonObject {
+export function nameOrder(intent: Order): Description {
   return intent.kind === "act"
     ? { intentId: intent.id, verb: intent.verb }
     : { intentId: intent.id, channel: intent.channel };
@@ -65,7 +68,7 @@ export function enqueue(draft: Draft, actor: string, intents: readonly Order[]):
       `You may queue ${LIMITS.intentsPerTick} intents in a tick, and have queued ${turn.intents}. Wait for tick ${tick + 1}.`,
     );
   }
-  const { length } = JSON.stringify([...state.intentsOf(actor).filter(isOrder), ...intents]);
+  const { length } = JSON.stringify(state.intentsOf(actor).filter(isOrder).concat(intents));
   if (length > LIMITS.queuedCharacters) {
     return refuse(
       "too_long",
@@ -88,7 +91,9 @@ export function enqueue(draft: Draft, actor: string, intents: readonly Order[]):
   draft.put("turns", actor, { ...turn, budget: turn.budget - cost, intents: turn.intents + intents.length });
   for (const intent of intents) {
     draft.put("intents", intent.id, intent);
-    const data = { ...describeOrder(intent), cost: costOf(intent), rehearsed: verdict.outcome === "legal" };
+    const data = describeOrder(intent);
+    data.cost = costOf(intent);
+    data.rehearsed = verdict.outcome === "legal";
     draft.seal({ type: "intent.queued", actor, rule: ruleOf(intent), data });
   }
   return undefined;

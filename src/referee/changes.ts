@@ -69,6 +69,7 @@ function tellOwners(draft: Draft, invocation: Invocation, rule: string, actor: s
   const { state } = draft;
   const concerned = new Map<string, string[]>();
   for (const [id, { before }] of invocation.touched) {
+    if (id === actor) continue;
     const after = state.entities.get(id);
     if (actor === null && before?.owner === after?.owner && after?.type !== AGENT) continue;
     for (const owner of before?.owner === after?.owner ? [before?.owner] : [before?.owner, after?.owner]) {

@@ -26,11 +26,21 @@ export function conform(row: Entity, law: Law): Entity | null {
     const audience = kept ? own(row.revealed ?? {}, name) : undefined;
     if (audience) revealed[name] = audience;
   }
-  return withRevealed({ ...row, fields }, revealed);
+  return rewritten(row, row.version, { fields, revealed });
 }
 
-/** Leaves `revealed` out when it is empty, which it is for nearly every row. */
-export function withRevealed(row: Entity, revealed: NonNullable<Entity["revealed"]>): Entity {
-  const { revealed: _, ...rest } = row;
-  return Object.keys(revealed).length > 0 ? { ...rest, revealed } : rest;
+type Changes = Partial<Pick<Entity, "position" | "owner" | "fields" | "revealed">>;
+
+/** Every row is made with its keys in one order, and without `revealed` when that is empty, as it nearly always is. */
+export function rewritten(row: Entity, version: number, changes: Changes = {}): Entity {
+  const { id, type } = row;
+  const {
+    position = row.position,
+    owner = row.owner,
+    fields = row.fields,
+    revealed = row.revealed,
+  } = changes;
+  return revealed === undefined || Object.keys(revealed).length === 0
+    ? { id, type, position, owner, fields, version }
+    : { id, type, position, owner, fields, version, revealed };
 }

@@ -7,7 +7,7 @@ import { contains, sameCell, showCell, wrapped } from "../law/space.ts";
 import { AGENT, ANCHOR, type Entity, type Ref, typeOfId, type Value, type Vec } from "../law/values.ts";
 import { blake3, drawFrom } from "../log/hash.ts";
 import { own } from "../log/json.ts";
-import { withRevealed } from "./conform.ts";
+import { rewritten } from "./conform.ts";
 import type { Draft, EventHead } from "./draft.ts";
 import { EVERYWHERE } from "./earshot.ts";
 import { type Allowance, NOTICE_FUEL, OUT_OF_FUEL, ROW_FUEL, STEP_FUEL, sizeFuel, sizeOf } from "./fuel.ts";
@@ -128,7 +128,7 @@ export class Invocation implements Host {
     const entity = this.writable(id);
     if (sameCell(entity.position, wrapped(this.law.space, to))) return;
     const position = this.enter(this.typeOf(entity), to);
-    this.write(id, entity, { ...entity, position, version: this.law.version });
+    this.write(id, entity, rewritten(entity, this.law.version, { position }));
   }
 
   set(id: string, field: string, value: Value): void {
@@ -136,17 +136,16 @@ export class Invocation implements Host {
     const { version } = this.law;
     if (field === "owner") {
       if (entity.type === AGENT) throw new Failure("An agent owns itself, and cannot be given away.");
-      this.write(id, entity, { ...entity, owner: value as string | null, version });
+      this.write(id, entity, rewritten(entity, version, { owner: value as string | null }));
       return;
     }
     const fields = { ...entity.fields, [field]: this.fitted(this.typeOf(entity), field, value) };
-    const row = { ...entity, fields, version };
     if (entity.revealed && entity.fields[field] !== value) {
       // A reveal shows one value. The next is veiled again.
       const { [field]: _, ...revealed } = entity.revealed;
-      this.write(id, entity, withRevealed(row, revealed));
+      this.write(id, entity, rewritten(entity, version, { fields, revealed }));
     } else {
-      this.write(id, entity, row);
+      this.write(id, entity, rewritten(entity, version, { fields }));
     }
   }
 
@@ -157,7 +156,7 @@ export class Invocation implements Host {
     const everyone = to === null || known.includes(EVERYONE);
     const audience = everyone ? [EVERYONE] : [...new Set([...known, to])].slice(-REVEALED_TO_MOST);
     const revealed = { ...entity.revealed, [field]: audience };
-    this.write(id, entity, withRevealed({ ...entity, version: this.law.version }, revealed));
+    this.write(id, entity, rewritten(entity, this.law.version, { revealed }));
     this.notify("law.revealed", { entity: id, field, value }, to === null ? "everyone" : { to });
   }
 

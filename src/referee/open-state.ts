@@ -37,6 +37,8 @@ export class OpenState {
   private readonly tallies = new Map<number, Tally>();
   private readonly inOrder = new Map<ProposalStatus, readonly Proposal[]>();
   private compiled: Law | null = null;
+  /** The last that was compiled. What has not changed since need not be compiled again. */
+  protected standing: Law | null = null;
 
   protected indexers: Indexers = {
     registry: () => {
@@ -72,7 +74,10 @@ export class OpenState {
   }
 
   get law(): Law {
-    this.compiled ??= compileLaw(new Map(this.tables.registry), this.clock.version);
+    if (this.compiled === null) {
+      this.compiled = compileLaw(new Map(this.tables.registry), this.clock.version, this.standing);
+      this.standing = this.compiled;
+    }
     return this.compiled;
   }
 

@@ -1,5 +1,6 @@
 /** The referee's own dealings in currency: income and fees. No guard can veto them. */
 import { drawFrom } from "../log/hash.ts";
+import { rewritten } from "./conform.ts";
 import type { Draft } from "./draft.ts";
 import { upkeep } from "./room.ts";
 import { ARBITER } from "./rows.ts";
@@ -16,11 +17,8 @@ export function pay(draft: Draft, identityId: string, amount: number): void {
   const { state } = draft;
   const body = state.body(identityId);
   const currency = Math.min(Number.MAX_SAFE_INTEGER, balanceOf(state, identityId) + amount);
-  draft.put("entities", identityId, {
-    ...body,
-    fields: { ...body.fields, currency },
-    version: state.law.version,
-  });
+  const fields = { ...body.fields, currency };
+  draft.put("entities", identityId, rewritten(body, state.law.version, { fields }));
 }
 
 export function payIncome(draft: Draft, secret: string): void {

@@ -2,8 +2,8 @@
 import type { Failure } from "../law/host.ts";
 import { LIMITS } from "../law/limits.ts";
 import { drawFrom } from "../log/hash.ts";
-import { compareText, type JsonObject } from "../log/json.ts";
-import { describeOrder, nameOrder, ruleOf, withdrawFollower } from "./admission.ts";
+import { compareText } from "../log/json.ts";
+import { type Description, describeOrder, nameOrder, ruleOf, withdrawFollower } from "./admission.ts";
 import { changesSeenBy, sendNotices } from "./changes.ts";
 import type { Draft } from "./draft.ts";
 import { Invocation } from "./invocation.ts";
@@ -14,9 +14,9 @@ import { witness } from "./witnesses.ts";
 /** Law pays nothing for the length of a reason that it spells out. */
 const REASON_LENGTH = 1000;
 
-function fail(draft: Draft, intent: Order, what: JsonObject, { reason }: Failure): void {
+function fail(draft: Draft, intent: Order, data: Description, { reason }: Failure): void {
   const { actor } = intent;
-  const data = { ...what, reason: reason.slice(0, REASON_LENGTH).toWellFormed() };
+  data.reason = reason.slice(0, REASON_LENGTH).toWellFormed();
   draft.seal({ type: "intent.failed", actor, rule: ruleOf(intent), data, to: [actor] });
   withdrawFollower(draft, intent, "The step before it failed.");
 }
@@ -32,8 +32,9 @@ function perform(draft: Draft, secret: string, intent: Order, share: Share): voi
   share.creations -= invocation.created;
   if (intent.kind === "act") witness(draft, intent);
   const rule = ruleOf(intent);
-  const changes = changesSeenBy(draft.state, actor, invocation, invocation.touched.keys());
-  draft.seal({ type: "intent.done", actor, rule, data: { ...describeOrder(intent), changes }, to: [actor] });
+  const data = describeOrder(intent);
+  data.changes = changesSeenBy(draft.state, actor, invocation, invocation.touched.keys());
+  draft.seal({ type: "intent.done", actor, rule, data, to: [actor] });
   sendNotices(draft, invocation, rule, actor);
 }
 
@@ -51,7 +52,7 @@ export function resolveIntents(draft: Draft, secret: string): number {
   const fuel = Math.floor(LIMITS.actFuelPerTick / present);
   const creations = Math.ceil(LIMITS.creationsPerTick / present);
   const characters = Math.floor(LIMITS.charactersPerTick / present);
-  const actors = Array.from(state.intentsByActor.keys(), (actor) => ({
+  const actors = Array.from(state.actors, (actor) => ({
     actor,
     place: drawFrom(`${secret}/constitution.order/${actor}/0`),
     queue: state.intentsOf(actor).filter(isOrder),

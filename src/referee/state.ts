@@ -10,8 +10,9 @@ export type Body = Entity & { readonly position: Vec };
 
 export class State extends OpenState {
   override readonly tables: Tables<Table> = emptyTables([...OPEN_TABLES, ...SEALED_TABLES]);
-  readonly intentsByActor = new Groups<string, Intent>();
   readonly deedsByTick = new Groups<number, string>();
+  /** Each list is short, and is replaced whole. */
+  private readonly queues = new Map<string, readonly Intent[]>();
   private index: EntityIndex | null = null;
 
   constructor() {
@@ -20,8 +21,8 @@ export class State extends OpenState {
       ...this.indexers,
       entities: (id, _before, after) => this.index?.put(id, after),
       intents: (_id, before, after) => {
-        if (before) this.intentsByActor.delete(before.actor, before);
-        if (after) this.intentsByActor.add(after.actor, after);
+        if (before) this.dequeue(before);
+        if (after) this.enqueue(after);
       },
       deeds: (key, before, after) => {
         if (before) this.deedsByTick.delete(before.tick, key);
@@ -46,8 +47,25 @@ export class State extends OpenState {
     return this.entities.get(identityId) as Body;
   }
 
+  /** Those who have queued something. */
+  get actors(): Iterable<string> {
+    return this.queues.keys();
+  }
+
   /** In the order in which they were queued. */
-  intentsOf(actor: string): Intent[] {
-    return [...this.intentsByActor.get(actor)].sort((a, b) => a.number - b.number);
+  intentsOf(actor: string): readonly Intent[] {
+    return this.queues.get(actor) ?? [];
+  }
+
+  private enqueue(intent: Intent): void {
+    const queue = this.intentsOf(intent.actor);
+    const place = queue.findLastIndex(({ number }) => number <= intent.number) + 1;
+    this.queues.set(intent.actor, queue.toSpliced(place, 0, intent));
+  }
+
+  private dequeue(intent: Intent): void {
+    const queue = this.intentsOf(intent.actor);
+    if (queue.length === 1) this.queues.delete(intent.actor);
+    else this.queues.set(intent.actor, queue.toSpliced(queue.indexOf(intent), 1));
   }
 }

@@ -3,6 +3,7 @@ import { LIMITS } from "../law/limits.ts";
 import { type AxisName, contains, nearestCell } from "../law/space.ts";
 import { AGENT, type Entity, typeOfId, type Vec } from "../law/values.ts";
 import { drawFrom } from "../log/hash.ts";
+import { rewritten } from "./conform.ts";
 import type { Draft } from "./draft.ts";
 import { ROW_FUEL, sizeFuel, sizeOf } from "./fuel.ts";
 import { ARBITER } from "./rows.ts";
@@ -64,7 +65,7 @@ export function sweep(draft: Draft, secret: string): void {
       const scatters = isBody && effort > EFFORT_TO_SCATTER;
       const from = scatters ? drawnCell(state, `${secret}/${HEAD.rule}/${id}`) : (entity.position as Vec);
       const position = landing(state, entity.type, from, () => effort++);
-      draft.put("entities", id, { ...entity, position, version: law.version });
+      draft.put("entities", id, rewritten(entity, law.version, { position }));
       draft.seal({
         ...HEAD,
         type: "entity.relocated",
@@ -72,7 +73,7 @@ export function sweep(draft: Draft, secret: string): void {
         to: isBody ? [id] : undefined,
       });
     } else {
-      draft.put("entities", id, { ...entity, version: law.version });
+      draft.put("entities", id, rewritten(entity, law.version));
       draft.seal({ ...HEAD, type: "entity.updated", data: { id } });
     }
   }

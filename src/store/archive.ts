@@ -5,10 +5,11 @@ import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { promisify } from "node:util";
 import { createGzip, gunzip } from "node:zlib";
-import { blake3 } from "../log/hash.ts";
+import { createBLAKE3 } from "hash-wasm";
 import { decodeRecords, encodeRecord, LogError, type LogRecord } from "../log/record.ts";
 import type { SegmentInfo, TickInfo } from "../view/public.ts";
 import { commit, type Database, FolderError, syncPath } from "./database.ts";
+import { giveWay } from "./give-way.ts";
 
 export const SEGMENTS_FOLDER = "segments";
 
@@ -19,7 +20,8 @@ export const SEGMENTS_FOLDER = "segments";
 export const SEGMENT = { ticks: 128, characters: 8 * 1024 * 1024, bytesMost: 64 * 1024 * 1024 };
 /** Past this, a sealed part is too large to hash again for every stranger. */
 const LARGE_CHARACTERS = 4096;
-const ZIP_CHUNK_BYTES = 256 * 1024;
+/** As much as is hashed, or read for packing, at a time. */
+const SLICE_BYTES = 256 * 1024;
 const UNZIP_CHUNK_BYTES = 1024 * 1024;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
@@ -29,6 +31,15 @@ export class LostSegment extends FolderError {}
 
 export function segmentFile(number: number): string {
   return join(SEGMENTS_FOLDER, `${String(number).padStart(8, "0")}.jsonl.gz`);
+}
+
+async function hashOfFile(bytes: Buffer): Promise<string> {
+  const hasher = await createBLAKE3();
+  for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
+    await giveWay();
+    hasher.update(bytes.subarray(at, at + SLICE_BYTES));
+  }
+  return hasher.digest("hex");
 }
 
 /** The tick of the first record after a segment. */
@@ -119,7 +130,7 @@ export class Archive {
     const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
       throw fault(error.code === "ENOENT" ? "is missing" : `cannot be read (${error.code})`);
     });
-    if (blake3(bytes) !== hash) throw fault("is damaged");
+    if ((await hashOfFile(bytes)) !== hash) throw fault("is damaged");
     return bytes;
   }
 
@@ -150,7 +161,7 @@ export class Archive {
       firstTick,
       lastTick,
       bytes: bytes.length,
-      hash: blake3(bytes),
+      hash: await hashOfFile(bytes),
       checkpoint: closeOf(lastTick),
     });
     return true;
@@ -174,7 +185,7 @@ export class Archive {
   private *chunks(read: { seq: number }, last: number): Generator<Buffer> {
     for (let total = 0; read.seq < last && total < SEGMENT.bytesMost; ) {
       const chunk: Buffer[] = [];
-      const end = Math.min(total + ZIP_CHUNK_BYTES, SEGMENT.bytesMost);
+      const end = Math.min(total + SLICE_BYTES, SEGMENT.bytesMost);
       while (read.seq < last && total < end) {
         const stored = this.db.records.getBinary(++read.seq) as Buffer;
         chunk.push(stored);

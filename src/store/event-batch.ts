@@ -7,11 +7,9 @@
 import type { LogEvent, LogRecord } from "../log/record.ts";
 import type { EventClass, EventLine } from "../view/public.ts";
 import type { Database } from "./database.ts";
-import { termsOf } from "./event-terms.ts";
+import { BlockWriter, publicLine } from "./event-blocks.ts";
+import { type TermVisitor, termOf, visitTerms } from "./event-terms.ts";
 
-/** Events are stored in blocks, so that a crowded tick costs few writes and they compress together. */
-const BLOCK_EVENTS = 32;
-const BLOCK_CHARACTERS = 32 * 1024;
 /** The index starts afresh every so many ids, so that new entries fall on few pages. */
 const SHELF_IDS = 2 ** 18;
 const IDS_PER_ENTRY = 256;
@@ -29,45 +27,36 @@ export function shelfOf(id: number): number {
   return Math.floor(id / SHELF_IDS);
 }
 
-/** A stored line lacks its opening, up to its id. */
-export function numbered(id: number, stored: string): string {
-  return `{"id":${id},${stored}`;
-}
-
 /** Events of one class that get consecutive ids. */
 class Run {
-  count = 0;
-  /** Those that are not yet in a block. */
-  private readonly lines: string[] = [];
-  readonly postings = new Map<string, number[]>();
+  readonly blocks = new BlockWriter();
+  private readonly places = new Map<string, Map<string | number, number[]>>();
+  private place = -1;
 
   constructor(private readonly eventClass: EventClass) {}
 
-  /** `json` is the event's line in the log. Returns it as it is stored. */
-  add({ seq, tick }: LogRecord, event: LogEvent, json: string): string {
-    const place = this.count++;
-    for (const term of termsOf(event, this.eventClass)) {
-      const places = this.postings.get(term);
-      if (places === undefined) this.postings.set(term, [place]);
-      else if (places[places.length - 1] !== place) places.push(place);
+  /** `lines` are the `events` as the record logs them. */
+  add(record: LogRecord, lines: string, events: readonly LogEvent[]): void {
+    this.blocks.add(record, lines);
+    for (const event of events) {
+      this.place++;
+      visitTerms(event, this.eventClass, this.post);
     }
-    const line = `"seq":${seq},"tick":${tick},"class":"${this.eventClass}",${json.slice(1)}`;
-    this.lines.push(line);
-    return line;
   }
 
-  /** Takes blocks off the front, while at least so many lines are left. */
-  *takeBlocks(least = 1): Generator<readonly [place: number, block: string]> {
-    const { lines } = this;
-    const first = this.count - lines.length;
-    let end = 0;
-    for (let start = 0; lines.length - start >= least; start = end) {
-      const last = Math.min(lines.length, start + BLOCK_EVENTS);
-      for (let size = 0; end < last && size < BLOCK_CHARACTERS; end++) size += (lines[end] as string).length;
-      yield [first + start, lines.slice(start, end).join("\n")];
-    }
-    lines.splice(0, end);
+  *postings(): Postings {
+    for (const [kind, values] of this.places)
+      for (const [value, places] of values) yield [termOf(kind, value), places];
   }
+
+  private readonly post: TermVisitor = (kind, value) => {
+    const { place } = this;
+    const values = this.places.get(kind);
+    const places = values?.get(value);
+    if (values === undefined) this.places.set(kind, new Map([[value, [place]]]));
+    else if (places === undefined) values.set(value, [place]);
+    else if (places[places.length - 1] !== place) places.push(place);
+  };
 }
 
 /** The sealed events of the open tick. */
@@ -79,13 +68,11 @@ export class SealedTick extends Run {
     super("spatial");
   }
 
-  /** Where a block ends depends on the events alone, so after a restart the same ones are filed again. */
   file({ sealed }: Database, { tick, closes }: LogRecord): void {
-    for (const [place, block] of this.takeBlocks(closes ? 1 : BLOCK_EVENTS))
-      sealed.putSync([tick, place], block);
+    const { blocks, characters } = this;
+    for (const [place, block] of blocks.take(closes)) sealed.putSync([tick, place], block);
     if (!closes) return;
-    const { count, characters, postings } = this;
-    const unreleased: Unreleased = { count, characters, postings: [...postings] };
+    const unreleased: Unreleased = { count: blocks.count, characters, postings: [...this.postings()] };
     sealed.putSync([tick, UNRELEASED], JSON.stringify(unreleased));
   }
 }
@@ -100,10 +87,9 @@ export class EventBatch {
     public cursor: number,
   ) {}
 
-  addOpen(record: LogRecord, event: LogEvent, json: string): void {
-    const id = ++this.cursor;
-    const stored = this.run.add(record, event, json);
-    this.open.push({ id, type: event.type, class: "governance", json: numbered(id, stored) });
+  addOpen(record: LogRecord, event: LogEvent, line: string): void {
+    this.run.add(record, `${line}\n`, [event]);
+    this.open.push(publicLine(++this.cursor, record, "governance", line));
   }
 
   /** Returns the size of the tick's records, or undefined if its sealed parts are not all here. */
@@ -122,11 +108,11 @@ export class EventBatch {
 
   flush(): void {
     const { run } = this;
-    if (run.count === 0) return;
-    const first = this.cursor - run.count + 1;
-    for (const [place, block] of run.takeBlocks())
+    if (run.blocks.count === 0) return;
+    const first = this.cursor - run.blocks.count + 1;
+    for (const [place, block] of run.blocks.take(true))
       this.db.events.putSync(first + place, block, { append: true });
-    this.index(first, run.postings);
+    this.index(first, run.postings());
     this.run = new Run("governance");
   }
 

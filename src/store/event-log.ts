@@ -1,31 +1,28 @@
 /** Reads public events, by id and through their index of terms. */
 import type { Space } from "../law/space.ts";
-import type { EventClass, EventLine, EventPage, EventQuery } from "../view/public.ts";
+import type { EventLine, EventPage, EventQuery } from "../view/public.ts";
 import type { Database } from "./database.ts";
-import { numbered, shelfOf } from "./event-batch.ts";
+import { shelfOf } from "./event-batch.ts";
+import { Block } from "./event-blocks.ts";
 import { inRegion, termGroups } from "./event-terms.ts";
 
 /** The most seeks and reads that one page may cost. */
 const EFFORT = 4096;
 
-const LINE_HEAD = /^"seq":\d+,"tick":\d+,"class":"(\w+)","type":"([^"]*)"/;
-
-type Block = { readonly first: number; readonly lines: readonly string[] };
-
 /** An entry of `events` is a block of open events, or the number of a released tick, whose blocks are in `sealed`. */
 function blockHolding({ events, sealed }: Database, id: number): Block {
   const [entry] = events.getRange({ start: id, reverse: true, limit: 1 });
   const { key: first, value } = entry as NonNullable<typeof entry>;
-  if (value.startsWith('"')) return { first, lines: value.split("\n") };
+  if (value.endsWith("\n")) return new Block(first, "governance", value);
   const [found] = sealed.getRange({ start: [Number(value), id - first], reverse: true, limit: 1 });
   const { key, value: block } = found as NonNullable<typeof found>;
-  return { first: first + key[1], lines: block.split("\n") };
+  return new Block(first + key[1], "spatial", block);
 }
 
 /** One query's walk through the events up to `newest`. `step` is 1 going forward and -1 going back. */
 class Walk {
   effort = 0;
-  private block: Block = { first: 0, lines: [] };
+  private block: Block | undefined;
   private readonly entries = new Map<string, number[]>();
 
   constructor(
@@ -39,13 +36,11 @@ class Walk {
   }
 
   line(id: number): EventLine {
-    if (this.block.lines[id - this.block.first] === undefined) {
-      this.effort++;
-      this.block = blockHolding(this.db, id);
-    }
-    const stored = this.block.lines[id - this.block.first] as string;
-    const head = LINE_HEAD.exec(stored) as RegExpExecArray;
-    return { id, class: head[1] as EventClass, type: head[2] as string, json: numbered(id, stored) };
+    const near = this.block?.event(id);
+    if (near) return near;
+    this.effort++;
+    this.block = blockHolding(this.db, id);
+    return this.block.event(id) as EventLine;
   }
 
   /** The first id from `id` on that has one of the terms. It is past the end if there is none. */
@@ -97,7 +92,7 @@ export function queryEvents(db: Database, newest: number, space: Space, query: E
     }
     if (events.length === limit || characters >= size) break;
     const line = walk.line(id);
-    if (!region || inRegion(JSON.parse(line.json), space, region)) {
+    if (!region || inRegion(JSON.parse(line.logged), space, region)) {
       events.push(line);
       characters += line.json.length;
     }

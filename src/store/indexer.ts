@@ -127,8 +127,6 @@ export class Indexer {
       this.sealedEvents = new SealedTick();
       this.parts.mailbox.turnOver(tick);
       this.parts.places.file(tick, (this.unfiled.get("entities") ?? new Map()) as Map<string, Entity | null>);
-      // Every intent that a tick wrote is gone again by its close.
-      this.unfiled.delete("intents");
       this.file(SEALED_TABLES, tick);
     }
     this.parts.mailbox.post(record, events);
@@ -137,9 +135,9 @@ export class Indexer {
 
   private enterOpen(record: LogRecord, events: readonly LogEvent[], published: EventBatch): void {
     const { seq, tick, hash, signature } = record;
-    const lines = events.length > 0 ? eventLines(record.open) : [];
-    for (const [index, event] of events.entries()) {
-      published.addOpen(record, event, lines[index] as string);
+    for (const [index, line] of eventLines(record.open).entries()) {
+      const event = events[index] as LogEvent;
+      published.addOpen(record, event, line);
       if (event.type === RELEASED) this.release(event.data as Release, published);
     }
     const world = signature && this.only<WorldRow>("world").id;
@@ -171,15 +169,17 @@ export class Indexer {
 
   private holdSealed(record: LogRecord, events: readonly LogEvent[]): void {
     const sealed = record.sealed as string;
-    this.hold(events);
+    // Every intent that a tick wrote is gone again by its close.
+    if (record.closes) this.unfiled.delete("intents");
+    this.hold(events, record.closes ? "intents" : undefined);
     this.sealedEvents.characters += record.open.length + sealed.length;
-    for (const [index, line] of eventLines(sealed).entries())
-      this.sealedEvents.add(record, events[index] as LogEvent, line);
+    this.sealedEvents.add(record, sealed.slice(sealed.indexOf("\n") + 1), events);
   }
 
-  private hold(events: readonly LogEvent[]): void {
+  private hold(events: readonly LogEvent[], except?: Table): void {
     for (const { writes } of events) {
       for (const [table, key, row] of writes) {
+        if (table === except) continue;
         if (!this.unfiled.get(table)?.set(key, row)) this.unfiled.set(table, new Map([[key, row]]));
       }
     }

@@ -8,8 +8,8 @@ export function briefEvent({ json }: EventLine) {
   return { id, tick, type, actor, rule, data: diff ? { ...data, diff: diff.map(({ path }) => path) } : data };
 }
 
-const HEAD =
-  /^(\{"id":\d+,)"seq":\d+,("tick":\d+,)"class":"\w+",("type":"[^"]*","actor":"[^"]*","rule":"[^"]*","data":)\{/;
+/** The keys before it hold only names, so this is never inside one of them. */
+const DATA = '","data":{';
 const [QUOTE, BACKSLASH, OPEN, CLOSE] = Array.from('"\\{}', (character) => character.charCodeAt(0));
 
 /** Just past the end of the object that opens at `start`. */
@@ -27,9 +27,9 @@ function endOfObject(json: string, start: number): number {
 
 /** `briefEvent` as JSON, cut from the stored line: parsing the writes would cost more than all the rest. */
 export function briefEventJson(line: EventLine): string {
-  const { json } = line;
-  const head = HEAD.exec(json);
-  const data = head && json.slice(head[0].length - 1, endOfObject(json, head[0].length - 1));
-  if (!data || data.includes('"diff":')) return JSON.stringify(briefEvent(line));
-  return `${head[1]}${head[2]}${head[3]}${data}}`;
+  const { id, tick, logged } = line;
+  const start = logged.indexOf(DATA) + DATA.length - 1;
+  const brief = logged.slice(1, endOfObject(logged, start));
+  if (brief.includes('"diff":')) return JSON.stringify(briefEvent(line));
+  return `{"id":${id},"tick":${tick},${brief}}`;
 }

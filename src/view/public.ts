@@ -24,9 +24,13 @@ export type PublicEvent = LogEvent & {
 /** An event as it is stored, with enough beside it to route it unparsed. */
 export type EventLine = {
   readonly id: number;
+  readonly tick: number;
   readonly type: string;
   readonly class: EventClass;
+  /** The whole `PublicEvent`. */
   readonly json: string;
+  /** Its line in the log, which lacks the numbering. */
+  readonly logged: string;
 };
 
 export type EventQuery = {

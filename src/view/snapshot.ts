@@ -8,7 +8,7 @@ import { showIdentity } from "./identities.ts";
 import type { PublicView, TickInfo } from "./public.ts";
 import { documentOf } from "./registry.ts";
 
-const ROWS_AT_ONCE = 512;
+const ROWS_AT_ONCE = 96;
 
 /** It stays as it is, however many ticks close while it is read. */
 export type Moment = When & {
@@ -62,7 +62,7 @@ export function spatialCursor(view: PublicView, tick: number | null): number {
   for (let high = view.cursor; tick !== null && found < high; ) {
     const middle = Math.floor((found + high) / 2);
     const [next] = view.events({ class: "spatial", cursor: middle, limit: 1 }).events;
-    if (next && JSON.parse(next.json).tick <= tick) found = next.id;
+    if (next && next.tick <= tick) found = next.id;
     else high = middle;
   }
   return found;

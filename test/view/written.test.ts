@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { publicLine } from "../../src/store/event-blocks.ts";
 import { briefEvent, briefEventJson } from "../../src/view/events.ts";
 import { joined, listMember, members, WrittenAnswer, write, writeResult } from "../../src/view/written.ts";
 import { accepted, testWorld } from "../support/world.ts";
@@ -9,19 +10,12 @@ const key = fc.oneof(awkward, fc.constantFrom("to", "writes", "data"));
 const value = fc.oneof(awkward, fc.jsonValue(), fc.dictionary(key, fc.array(awkward)));
 
 test("an event cut from its line is the event parsed and shortened, whatever its data holds", () => {
-  const head = {
-    id: 7,
-    seq: 3,
-    tick: 1,
-    class: "spatial",
-    type: "speech",
-    actor: "agent:1",
-    rule: "verbs.a",
-  };
+  const head = { type: "speech", actor: "agent:1", rule: "verbs.a" };
   fc.assert(
     fc.property(fc.dictionary(key, value), value, (data, row) => {
-      const json = JSON.stringify({ ...head, data, to: ["agent:1"], writes: [["entities", "a", { row }]] });
-      expect(briefEventJson({ ...head, json })).toBe(JSON.stringify(briefEvent({ ...head, json })));
+      const logged = JSON.stringify({ ...head, data, to: ["agent:1"], writes: [["entities", "a", { row }]] });
+      const line = publicLine(7, { seq: 3, tick: 1 }, "spatial", logged);
+      expect(briefEventJson(line)).toBe(JSON.stringify(briefEvent(line)));
     }),
     { seed: 1, numRuns: 500 },
   );

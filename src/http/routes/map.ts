@@ -1,9 +1,9 @@
 /** Where things stood when a released tick closed. */
-import { setImmediate as giveWay } from "node:timers/promises";
 import Type, { type Static, type TObject } from "typebox";
 import { ANCHOR_REACH } from "../../law/space.ts";
 import { AGENT, type Entity } from "../../law/values.ts";
 import { conform } from "../../referee/conform.ts";
+import { giveWay } from "../../store/give-way.ts";
 import { showAnchor } from "../../view/narration.ts";
 import type { PublicView } from "../../view/public.ts";
 import { filedRuns, spatialCursor } from "../../view/snapshot.ts";

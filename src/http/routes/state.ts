@@ -1,15 +1,15 @@
 /** Whole states: live, past, and snapshots. Each gives way to the world between runs of rows. */
 import { Readable } from "node:stream";
-import { setImmediate as giveWay } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import Type from "typebox";
 import { stateHasher } from "../../log/state-hash.ts";
 import { TABLES } from "../../log/tables.ts";
+import { giveWay } from "../../store/give-way.ts";
 import type { PublicView, TickInfo } from "../../view/public.ts";
 import { liveMoment, type Moment, pastMoment, stateText } from "../../view/snapshot.ts";
 import { JSON_TYPE, limit, refuse, route, type Visit, when, whole } from "./route.ts";
 
-const CHUNK_CHARACTERS = 32 * 1024;
+const CHUNK_CHARACTERS = 16 * 1024;
 
 async function* chunks(moment: Moment): AsyncGenerator<string> {
   let chunk = "";

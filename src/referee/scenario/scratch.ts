@@ -28,6 +28,7 @@ export class Scratch extends State {
 
   constructor(law: Law) {
     super();
+    this.standing = law;
     const registry = [...law.entries];
     const commitment = blake3(secretOf(0));
     step(this, { kind: "genesis", world: "scratch", publicKey: "", commitment, at: 0, registry });
