@@ -4,7 +4,7 @@ import type { FastifyBaseLogger } from "fastify";
 import { Endpoint, sendJson } from "../mcp/endpoint.ts";
 import { errorBody, readInbound } from "../mcp/inbound.ts";
 import { rateLimits } from "../mcp/limits.ts";
-import { checkBacklog, checkTurn } from "../mcp/overload.ts";
+import { atEndOfTurn, checkBacklog, checkTurn } from "../mcp/overload.ts";
 import type { Envelope, Service } from "../mcp/tool.ts";
 import type { Site } from "./site.ts";
 
@@ -37,21 +37,13 @@ export function serviceDesk(service: Service, site: Site, log: FastifyBaseLogger
     onFault: faultLogger(log),
     ...service,
   });
-  let waiting: Posted[] = [];
-  const answerAll = () => {
-    const all = waiting;
-    waiting = [];
-    for (const posted of all) {
-      const inbound = readInbound(posted.body, posted.request.headers);
-      if ("code" in inbound) sendJson(posted.response, 400, errorBody(inbound));
-      else void endpoint.answer(inbound, posted);
-    }
-  };
   return {
-    // Calls that came together run together. A write to a socket between each two would leave the processor's caches cold.
-    answer(posted) {
-      if (waiting.push(posted) === 1) setImmediate(answerAll);
-    },
+    answer: (posted) =>
+      atEndOfTurn(() => {
+        const inbound = readInbound(posted.body, posted.request.headers);
+        if ("code" in inbound) sendJson(posted.response, 400, errorBody(inbound));
+        else void endpoint.answer(inbound, posted);
+      }),
     close: () => endpoint.close(),
   };
 }

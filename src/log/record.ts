@@ -20,7 +20,7 @@ export type LogEvent = {
 };
 
 /** The first line of the open part. */
-export type OpenHead = { readonly seq: number; readonly tick: number; readonly closes?: true };
+type OpenHead = { readonly seq: number; readonly tick: number; readonly closes?: true };
 
 /** The first line of the sealed part. */
 export type SealedHead = { readonly salt: string; readonly input: JsonObject };

@@ -3,9 +3,9 @@ import type { TObject } from "typebox";
 import { Compile, type Validator } from "typebox/compile";
 import { didYouMean } from "../law/hints.ts";
 import type { Problem } from "../law/law.ts";
+import { clip } from "../law/quote.ts";
 import { isObject, type JsonObject, own } from "../log/json.ts";
 import { type Refusal, refuse, refuseFor } from "../referee/refusal.ts";
-import { clip } from "../view/size.ts";
 import { REQUEST } from "../world/limits.ts";
 
 const PROBLEMS_MOST = 16;

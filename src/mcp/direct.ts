@@ -18,7 +18,7 @@ import { canFillForms } from "./server.ts";
 import type { Result } from "./tool.ts";
 
 /** How a plain call is to be answered. `trailer` is what its era adds to a result. */
-export type Manner = { readonly canAsk: boolean; readonly trailer: string };
+type Manner = { readonly canAsk: boolean; readonly trailer: string };
 
 const LEGACY: Manner = { canAsk: false, trailer: "" };
 const MODERN_TRAILER = `,"resultType":"complete","_meta":${JSON.stringify({ [SERVER_INFO_META_KEY]: SERVER_INFO })}`;

@@ -20,7 +20,7 @@ export type Inbound = {
   readonly headers: IncomingHttpHeaders;
 };
 
-export type RpcError = { readonly code: number; readonly message: string; readonly data?: unknown };
+type RpcError = { readonly code: number; readonly message: string; readonly data?: unknown };
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 const PLAIN_HEADER = /^[!-~]+$/;

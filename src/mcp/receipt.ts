@@ -19,6 +19,9 @@ export function operatorReceipt(
     sessionToken && `Session token (send as "Authorization: Bearer <token>"): ${sessionToken}`,
     root && `Root secret (mints and revokes sessions; never a bearer): ${root}`,
     recoveryCodes && `Recovery codes (each replaces the root, once): ${recoveryCodes.join(" ")}`,
+    root &&
+      !recoveryCodes &&
+      "The unused recovery codes of the first receipt still work. Keep them with this one.",
     root && "Keep these safe. Nobody can restore an identity whose root and recovery codes are lost.",
   ];
   return lines.filter(Boolean).join("\n");

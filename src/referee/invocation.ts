@@ -19,7 +19,7 @@ import type { State } from "./state.ts";
 import { nearestWhere } from "./vacancy.ts";
 
 /** An entity that the transaction wrote: how it was before, and on whose behalf. */
-export type Touch = { readonly before: Entity | null; readonly by: string | null };
+type Touch = { readonly before: Entity | null; readonly by: string | null };
 
 /** The most agents that a field stays revealed to by name. All of them still get the notice. */
 const REVEALED_TO_MOST = 32;

@@ -10,7 +10,7 @@ import type { Ballot, Clock, Identity, Proposal, Rows, Tally, WorldRow } from ".
 export type Tables<Names extends Table> = { readonly [Name in Names]: Map<string, Rows[Name]> };
 
 /** For each table, how to move its indexes from one row to the next. */
-export type Indexers = {
+type Indexers = {
   readonly [Name in Table]?: (key: string, before: Rows[Name] | undefined, after: Rows[Name] | null) => void;
 };
 

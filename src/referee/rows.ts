@@ -145,7 +145,7 @@ export type NextTurn = { readonly next: string };
 export type StandingKind = "fame" | "notoriety";
 
 /** Who has lately counted as a witness for one actor and one kind of standing, and at which tick. */
-export type Witnesses = { readonly counted: readonly (readonly [witness: string, tick: number])[] };
+type Witnesses = { readonly counted: readonly (readonly [witness: string, tick: number])[] };
 
 /** Witnessed standing, waiting for its tick's release. */
 export type Deed = {

@@ -1,11 +1,11 @@
 /** A few lines that orient an inhabitant who may remember nothing. */
 
-import { quote } from "../law/quote.ts";
+import type { Law } from "../law/law.ts";
+import { clip, quote } from "../law/quote.ts";
 import { ballotKey } from "../referee/open-state.ts";
 import type { Identity } from "../referee/rows.ts";
 import type { State } from "../referee/state.ts";
 import type { Mail } from "./mail.ts";
-import { clip } from "./size.ts";
 
 const PROPOSALS_NAMED = 5;
 /** Counting a long docket would slow the commonest call. */
@@ -32,7 +32,13 @@ function awaitingRatification({ clock, law, proposalsByStatus }: State): string 
   return `${waiting} provisional law(s) go to the vote at tick ${tick}, and are undone unless ratified.`;
 }
 
-export function briefing(state: State, mail: Mail, identity: Identity): string {
+/** An operator may run the clock at another speed than the law gives, and a vote is then as much shorter. */
+export function pace({ params }: Law, tickMs: number): string | undefined {
+  if (tickMs === 1000 * params.tick_seconds) return undefined;
+  return `This server's ticks last ${tickMs / 1000} seconds, whatever tick_seconds says.`;
+}
+
+export function briefing(state: State, mail: Mail, identity: Identity, tickMs: number): string {
   if (identity.name === null)
     return "You have no name yet, and so no body. Call whoami with `name`. It is permanent.";
   const { law, clock, population } = state;
@@ -41,6 +47,7 @@ export function briefing(state: State, mail: Mail, identity: Identity): string {
   const lawChanged = looked !== undefined && looked.version < law.version;
   const lines = [
     `It is tick ${clock.tick}, under registry version ${law.version}, with ${population} inhabitant(s).`,
+    pace(law, tickMs),
     clock.ended && "This world has ended. It can still be read.",
     clock.halt !== null && `The Steward has halted the world: ${quote(clip(clock.halt, 200))}.`,
     state.belowQuorum &&

@@ -1,10 +1,10 @@
 /** How an entity is shown to one viewer. */
 import type { Law } from "../law/law.ts";
+import { clip } from "../law/quote.ts";
 import { AGENT, type Entity, type Value } from "../law/values.ts";
 import type { OpenState } from "../referee/open-state.ts";
 import { isVeiledFrom } from "../referee/perception.ts";
 import { isRenowned } from "../referee/standing.ts";
-import { clip } from "./size.ts";
 
 /** Null is the public, looking at a released tick. Release lifts every veil. */
 export type Viewer = string | null;

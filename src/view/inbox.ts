@@ -81,7 +81,7 @@ export function readNews(state: State, mail: Mail, reader: Identity, bytes: numb
   return joined([listMember("heard", heard), done, members({ missed, catchUp })]);
 }
 
-export type CatchUp = {
+type CatchUp = {
   readonly cursor?: number;
   readonly descending: boolean;
   readonly limit: number;

@@ -1,16 +1,18 @@
 /** The Arbiter's prose, rendered from the registry's templates. Whatever an inhabitant wrote goes in quoted. */
 import type { Law } from "../law/law.ts";
-import { quote } from "../law/quote.ts";
+import { clip, quote } from "../law/quote.ts";
 import { type Anchor, anchorAt, anchorId, distance, showCell } from "../law/space.ts";
 import { AGENT, type Value, type Vec } from "../law/values.ts";
 import { own } from "../log/json.ts";
 import type { OpenState } from "../referee/open-state.ts";
 import type { Warden } from "../referee/wardens.ts";
 import { type Listed, renownedName } from "./entities.ts";
-import { clip } from "./size.ts";
 
 const THINGS_NARRATED = 5;
 const LINE_LENGTH = 300;
+
+/** An enum's values are law, as the template is. One like this cannot end a sentence or a line, so it needs no quotes. */
+const PLAIN_WORDS = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} _-]*$/u;
 
 /** One pass, so that a value that looks like a placeholder stays as it is. */
 function render(template: string, value: (name: string) => string | undefined): string {
@@ -44,11 +46,9 @@ export function describeEntity(
   const values: Record<string, Value> = { id, type, position, owner: owner ?? null, ...fields };
   const phrase = (name: string) => {
     const value = own(values, name);
-    const isRef =
-      name === "id" ||
-      name === "type" ||
-      name === "owner" ||
-      law.types.get(type)?.fields.get(name)?.type === "ref";
+    const field = law.types.get(type)?.fields.get(name);
+    if (typeof value === "string" && field?.enum?.includes(value) && PLAIN_WORDS.test(value)) return value;
+    const isRef = name === "id" || name === "type" || name === "owner" || field?.type === "ref";
     return value === undefined ? "(veiled)" : valuePhrase(state, value, isRef);
   };
   const described = template === null ? null : render(template, phrase);

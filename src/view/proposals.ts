@@ -6,6 +6,7 @@ import { compareText } from "../log/json.ts";
 import { ballotKey, type OpenState } from "../referee/open-state.ts";
 import type { Proposal } from "../referee/rows.ts";
 import { defeat, quorumWeight } from "../referee/tally.ts";
+import { abridge } from "./size.ts";
 
 export const DOCKET_FILTERS = ["pending", "resolved", "all"] as const;
 
@@ -35,6 +36,14 @@ export function showTally(state: OpenState, { id, terms }: Proposal) {
   const carries = defeat(tally, terms) === null;
   return { ...tally, eligibleWeight, quorum: quorumWeight(terms), threshold: fraction(threshold), carries };
 }
+
+/** A rendering that is cut to about `bytes` says where the whole is. */
+export function cutRendering(rendering: string, bytes: number, whole: string): string {
+  const shown = abridge(rendering, bytes);
+  return shown === rendering ? rendering : `${shown} [cut: ${whole}]`;
+}
+
+export const inspectRendering = (id: number) => `inspect proposal:${id} with path "rendering"`;
 
 export function summariseProposal(state: OpenState, proposal: Proposal, viewer: string | null) {
   const { id, title, proposer, status, tier, provisional, terms, reason, rendering } = proposal;

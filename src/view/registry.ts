@@ -4,6 +4,7 @@ import type { Law } from "../law/law.ts";
 import { describeLimits } from "../law/limits.ts";
 import { languageReference, lawExamples } from "../law/reference.ts";
 import { isObject, type Json, type JsonObject } from "../log/json.ts";
+import { CONSTITUTION } from "../referee/constitution.ts";
 import { scenarioReference } from "../referee/scenario/reference.ts";
 
 const documents = new WeakMap<Law, JsonObject>();
@@ -19,6 +20,7 @@ export const GUIDES: Readonly<Record<string, () => JsonObject>> = {
   language: () => ({ ...languageReference(), trial: scenarioReference() }),
   examples: lawExamples,
   limits: describeLimits,
+  constitution: () => CONSTITUTION,
 };
 
 function each(section: Json | undefined, show: (row: JsonObject) => Json): JsonObject {

@@ -2,8 +2,6 @@
 import { clip } from "../law/quote.ts";
 import { bytesOf, isObject, type Json, own } from "../log/json.ts";
 
-export { clip };
-
 /** What a result may spend on its content. Its other keys come on top. */
 export const RESULT_BYTES = 7_200;
 

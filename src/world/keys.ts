@@ -6,9 +6,8 @@ import { DamagedVault, type Vault } from "../store/vault.ts";
 import { ACCOUNT_PREFIX } from "./accounts.ts";
 import { CREDENTIAL_PREFIX } from "./credentials.ts";
 import { signerFrom } from "./signer.ts";
-import { SIGNING_SEED, type World } from "./world.ts";
+import { SIGNING_SEED, TICK_SECRET, type World } from "./world.ts";
 
-const TICK_SECRET = "tick-secret";
 const SEEDED = "seeded";
 
 /** The log says what both keys must be. With any other, the world would sign what nobody can verify, or never tick. */

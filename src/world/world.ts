@@ -38,7 +38,7 @@ type WorldEvents = {
 };
 
 export const SIGNING_SEED = "signing-seed";
-const TICK_SECRET = "tick-secret";
+export const TICK_SECRET = "tick-secret";
 const SALT_BYTES = 16;
 
 /** False for a mirror's folder, which has the log but cannot add to it. */

@@ -1,9 +1,9 @@
 /** Pages of public events. They go out as they are stored, unparsed. */
 import Type, { type Static, type TObject } from "typebox";
+import { oneOf, whole } from "../../mcp/scalars.ts";
 import { checkEventTypes } from "../../referee/event-types.ts";
 import { EVENT_CLASSES, type EventClass, type EventQuery } from "../../view/public.ts";
-import { JSON_TYPE, limit, PAGE_CHARACTERS, refuse, route, when, whole, words } from "./route.ts";
-import { oneOf } from "./shapes.ts";
+import { JSON_TYPE, limit, PAGE_CHARACTERS, refuse, route, when, words } from "./route.ts";
 
 const REGION = /^(\d{1,4}),(\d{1,4}),(\d{1,4})(?:,(\d{1,4}))?$/;
 const TYPES_MOST = 32;

@@ -1,11 +1,12 @@
 /** The law, and how it came to be. */
 import Type from "typebox";
+import { oneOf, whole } from "../../mcp/scalars.ts";
 import { DOCKET_FILTERS, detailProposal, summariseProposal, walkDocket } from "../../view/proposals.ts";
 import type { PublicEvent } from "../../view/public.ts";
 import { documentOf } from "../../view/registry.ts";
 import { eventPaging, eventQuery } from "./events.ts";
-import { limit, PAGE_CHARACTERS, refuse, route, when, whole } from "./route.ts";
-import { type Answer, oneOf } from "./shapes.ts";
+import { limit, PAGE_CHARACTERS, refuse, route, when } from "./route.ts";
+import type { Answer } from "./shapes.ts";
 
 type Enactment = Answer<"enactments">["enactments"][number];
 

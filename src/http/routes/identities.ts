@@ -1,12 +1,13 @@
 /** The inhabitants, and their standing. */
 import Type from "typebox";
 import { excerpt } from "../../law/quote.ts";
+import { oneOf, whole } from "../../mcp/scalars.ts";
 import type { Identity } from "../../referee/rows.ts";
 import { STANDING_KINDS, standingOf } from "../../referee/standing.ts";
 import type { EventQuery, PublicEvent, PublicView } from "../../view/public.ts";
 import { byArrival, listIdentity } from "../../view/snapshot.ts";
-import { limit, refuse, route, when, whole, words } from "./route.ts";
-import { type Answer, oneOf } from "./shapes.ts";
+import { limit, refuse, route, when, words } from "./route.ts";
+import type { Answer } from "./shapes.ts";
 
 /** The witness graph is drawn from this many of the newest credits. */
 const CREDITS_IN_GRAPH = 1000;

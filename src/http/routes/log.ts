@@ -3,19 +3,10 @@ import { readFile } from "node:fs/promises";
 import Type from "typebox";
 import { HEAD_HEADERS } from "../../log/record.ts";
 import { OPEN_TABLES, SEALED_TABLES } from "../../log/tables.ts";
+import { whole } from "../../mcp/scalars.ts";
 import { shipped } from "../../world/files.ts";
 import { originOf } from "../site.ts";
-import {
-  IMMUTABLE,
-  JSON_TYPE,
-  limit,
-  PAGE_CHARACTERS,
-  refuse,
-  route,
-  type Visit,
-  when,
-  whole,
-} from "./route.ts";
+import { IMMUTABLE, JSON_TYPE, limit, PAGE_CHARACTERS, refuse, route, type Visit, when } from "./route.ts";
 
 const SPEC = "/spec/log.md";
 const VECTORS = "/spec/vectors/log.json";

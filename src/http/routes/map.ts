@@ -2,13 +2,14 @@
 import Type, { type Static, type TObject } from "typebox";
 import { ANCHOR_REACH } from "../../law/space.ts";
 import { AGENT, type Entity } from "../../law/values.ts";
+import { whole } from "../../mcp/scalars.ts";
 import { conform } from "../../referee/conform.ts";
 import { giveWay } from "../../store/give-way.ts";
 import { showAnchor } from "../../view/narration.ts";
 import type { PublicView } from "../../view/public.ts";
 import { filedRuns, spatialCursor } from "../../view/snapshot.ts";
 import { drawMap } from "./map-drawing.ts";
-import { limit, PAGE_CHARACTERS, route, when, whole } from "./route.ts";
+import { limit, PAGE_CHARACTERS, route, when } from "./route.ts";
 import type { Answer } from "./shapes.ts";
 
 const MAP_CHARACTERS = 8 * PAGE_CHARACTERS;

@@ -3,10 +3,11 @@ import { Gauge, Registry } from "prom-client";
 import Type from "typebox";
 import { excerpt } from "../../law/quote.ts";
 import { ONLY } from "../../log/tables.ts";
+import { whole } from "../../mcp/scalars.ts";
 import type { Clock } from "../../referee/rows.ts";
 import { weightOf } from "../../referee/weight.ts";
 import type { EventLine, PublicView, TickInfo } from "../../view/public.ts";
-import { limit, refuse, route, type Visit, when, whole, words } from "./route.ts";
+import { limit, refuse, route, type Visit, when, words } from "./route.ts";
 import type { Answer } from "./shapes.ts";
 
 const WEIGHED_MOST = 16;

@@ -52,8 +52,6 @@ export function refuse(reply: FastifyReply, status: number, reason: string): Fas
 export const JSON_TYPE = "application/json; charset=utf-8";
 export const IMMUTABLE = "public, max-age=31536000, immutable";
 
-export { whole } from "../../mcp/scalars.ts";
-
 export function limit(usual: number, most: number) {
   return Type.Integer({ description: "The most in one page.", minimum: 1, maximum: most, default: usual });
 }

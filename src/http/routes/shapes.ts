@@ -17,8 +17,6 @@ const list = <Item extends TSchema>(item: Item) => Type.Unsafe<readonly Static<I
 const object = <Value = JsonObject>(description: string) =>
   Type.Unsafe<Value>({ type: "object", additionalProperties: true, description });
 
-export { oneOf };
-
 const tick = int("The tick that is open.");
 const horizon = orNull(int("The newest released tick."));
 const spatialTick = orNull(int("The tick whose close the entities are from."));

@@ -4,10 +4,11 @@ import { LRUCache } from "lru-cache";
 import Type from "typebox";
 import { stateHasher } from "../../log/state-hash.ts";
 import { TABLES } from "../../log/tables.ts";
+import { whole } from "../../mcp/scalars.ts";
 import { giveWay } from "../../store/give-way.ts";
 import type { PublicView, TickInfo } from "../../view/public.ts";
 import { liveMoment, type Moment, pastMoment, stateText } from "../../view/snapshot.ts";
-import { JSON_TYPE, limit, refuse, route, type Visit, when, whole } from "./route.ts";
+import { JSON_TYPE, limit, refuse, route, type Visit, when } from "./route.ts";
 
 const CHUNK_CHARACTERS = 16 * 1024;
 

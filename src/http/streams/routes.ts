@@ -1,9 +1,10 @@
 /** The two event streams, and where each reader starts. */
 import type { OutgoingHttpHeaders } from "node:http";
 import Type from "typebox";
+import { whole } from "../../mcp/scalars.ts";
 import { EVENT_CLASSES, type EventClass, type PublicView } from "../../view/public.ts";
 import { HELD } from "../../world/limits.ts";
-import { type Route, refuse, route, type Visit, whole, words } from "../routes/route.ts";
+import { type Route, refuse, route, type Visit, words } from "../routes/route.ts";
 import { FRAMES } from "../routes/shapes.ts";
 import { type Channel, FRAME_ID, idLine, tickFrame, worldTag } from "./frames.ts";
 import type { Hub } from "./hub.ts";

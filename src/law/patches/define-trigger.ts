@@ -10,5 +10,5 @@ export const defineTrigger = definePatch({
     const order = rows.reduce((next, [, row]) => Math.max(next, row.order + 1), 0);
     draft.define(`triggers.${trigger.id}`, { ...trigger, order }, site);
   },
-  render: (trigger, draft) => `${defineOrReplace(draft, `triggers.${trigger.id}`)} ${renderTrigger(trigger)}`,
+  render: (trigger, draft) => defineOrReplace(draft, `triggers.${trigger.id}`, trigger, renderTrigger),
 });

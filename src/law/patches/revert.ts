@@ -28,7 +28,9 @@ export const revert = definePatch({
     const returning = reverts.filter((id) => draft.force.get(id));
     const back = returning.length > 0 ? `, and so bring back proposal ${returning.join(", ")}` : "";
     const added = (diff ?? []).some(({ path, before }) => path.startsWith("types.") && before === null);
-    const loss = added ? ". Entities of its types, and all that is held in its fields, are lost" : "";
+    const loss = added
+      ? ". Entities of its types, and all that is held in its fields, currency too, are lost"
+      : "";
     return `Revert proposal ${proposalId}, which changed ${paths.slice(0, MOST_PATHS_SHOWN).join(", ")}${more}${back}${loss}`;
   },
 });

@@ -1,9 +1,9 @@
 /** What `act` publishes of the verbs in force. It stays small and plain, whatever has been voted. */
 import { fieldSchema } from "../../law/fields.ts";
 import type { Field, Law, Verb } from "../../law/law.ts";
-import { quote } from "../../law/quote.ts";
+import { clip, quote } from "../../law/quote.ts";
 import { bytesOf, type JsonObject } from "../../log/json.ts";
-import { clip, fill } from "../../view/size.ts";
+import { fill } from "../../view/size.ts";
 
 const SIGNATURES_BYTES = 1650;
 const SIGNATURE_LENGTH = 200;

@@ -2,7 +2,7 @@ import Type, { type Static } from "typebox";
 import { fieldSchema } from "../../law/fields.ts";
 import type { Field, Law } from "../../law/law.ts";
 import { LIMITS } from "../../law/limits.ts";
-import { isObject, type JsonObject } from "../../log/json.ts";
+import { isObject, type Json, type JsonObject } from "../../log/json.ts";
 import type { Step } from "../../referee/admission.ts";
 import { isRefusal, type Refusal, refuse } from "../../referee/refusal.ts";
 import { type Stepped, step } from "../../referee/step.ts";
@@ -146,7 +146,9 @@ function resolved({ world, caller, ticker }: Call, answer: Answer): Answer {
   const receipts = ids.map((id) => receipt(state, world.store.mailbox, caller, id ?? "")).filter(isObject);
   // Of several steps, the one that decides the whole is the first that was not done, or else the last.
   const deciding = receipts.find(({ status }) => status !== "done") ?? receipts.at(-1);
-  const { status, reason, changes } = deciding ?? {};
+  const { status, reason } = deciding ?? {};
+  const done = receipts.filter(({ changes }) => changes !== undefined);
+  const changes = done.length > 0 ? done.flatMap(({ changes }) => changes as Json[]) : undefined;
   const steps = ids.length > 1 ? abridge(receipts, RESULT_BYTES / 2) : undefined;
   const outcome = { status, reason, changes: changes && abridge(changes, RESULT_BYTES / 2), steps };
   return { ...answer, ...outcome, tick: state.clock.tick, budgetRemaining, pollAfterMs: ticker.remainingMs };

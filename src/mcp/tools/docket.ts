@@ -1,10 +1,18 @@
 import { bytesOf } from "../../log/json.ts";
-import { DOCKET_FILTERS, fallsWithIt, summariseProposal, walkDocket } from "../../view/proposals.ts";
-import { clip, RESULT_BYTES } from "../../view/size.ts";
+import {
+  cutRendering,
+  DOCKET_FILTERS,
+  fallsWithIt,
+  inspectRendering,
+  summariseProposal,
+  walkDocket,
+} from "../../view/proposals.ts";
+import { RESULT_BYTES } from "../../view/size.ts";
 import { optionalChoice, reading, whole } from "../schema.ts";
 import { defineTool } from "../tool.ts";
 
-const RENDERING = { pending: 1500, resolved: 240 };
+/** Voters must read what they vote on, so a short docket gives each open proposal more room. */
+const RENDERING = { pendingEach: 1500, pendingInAll: 6000, resolved: 240 };
 
 export const docket = defineTool({
   name: "docket",
@@ -15,7 +23,7 @@ export const docket = defineTool({
     cursor: whole("The `next` of the page before.", -Number.MAX_SAFE_INTEGER),
   }),
   description: () =>
-    "List proposals: those open to your vote, oldest first, then those resolved, newest first. Each has its law in plain text, its tally against quorum and threshold, its resolutionTick and your ballot. " +
+    "List proposals: those open to your vote, oldest first, then those resolved, newest first. Each has its law in plain text, its tally against quorum and threshold, its resolutionTick (vote before that tick begins) and your ballot. " +
     "eligibleWeight is fixed at docketing and a ballot's weight when it is cast, so ballots can outweigh it. On a provisional law, fallsWithIt lists the laws that go too if it is not ratified. " +
     "A title is its proposer's claim; the rendering is what the law would do. inspect proposal:<n> gives one whole.",
   run({ world, caller }, { filter = "all", cursor }) {
@@ -24,15 +32,18 @@ export const docket = defineTool({
       pending: [] as ReturnType<typeof summariseProposal>[],
       resolved: [] as ReturnType<typeof summariseProposal>[],
     };
+    const open = Math.max(1, state.proposalsByStatus.get("docketed").size);
+    const room = {
+      pending: Math.max(RENDERING.pendingEach, Math.floor(RENDERING.pendingInAll / open)),
+      resolved: RENDERING.resolved,
+    };
     let next = cursor ?? 0;
     let left = RESULT_BYTES;
     for (const place of walkDocket(state, filter, cursor)) {
       const list = place.cursor > 0 ? "pending" : "resolved";
       const stakes = list === "pending" ? { fallsWithIt: fallsWithIt(state, place.proposal) } : {};
       const shown = { ...summariseProposal(state, place.proposal, caller), ...stakes };
-      if (shown.rendering.length > RENDERING[list]) {
-        shown.rendering = `${clip(shown.rendering, RENDERING[list])} [cut: inspect proposal:${shown.proposalId} with path "rendering"]`;
-      }
+      shown.rendering = cutRendering(shown.rendering, room[list], inspectRendering(shown.proposalId));
       left -= bytesOf(shown);
       if (left < 0 && next !== (cursor ?? 0))
         return { ok: true, tick: state.clock.tick, ...page, next, more: true };

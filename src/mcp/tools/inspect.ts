@@ -1,5 +1,5 @@
 import Type from "typebox";
-import { excerpt } from "../../law/quote.ts";
+import { clip, excerpt } from "../../law/quote.ts";
 import { AGENT, type Entity } from "../../law/values.ts";
 import type { JsonObject } from "../../log/json.ts";
 import { findAnchor } from "../../referee/args.ts";
@@ -12,7 +12,6 @@ import { showIdentity } from "../../view/identities.ts";
 import { receipt } from "../../view/inbox.ts";
 import { describeEntity, showAnchor, wardenReply } from "../../view/narration.ts";
 import { detailProposal } from "../../view/proposals.ts";
-import { clip } from "../../view/size.ts";
 import { didYouMeanName } from "../names.ts";
 import { fitted, follow, skip } from "../paths.ts";
 import { reading, text, whole } from "../schema.ts";

@@ -6,9 +6,12 @@ import { isRefusal, refuseFor } from "../../referee/refusal.ts";
 import type { Proposal } from "../../referee/rows.ts";
 import { type Played, runScenario, showLine } from "../../referee/scenario/run.ts";
 import type { State } from "../../referee/state.ts";
-import { abridge, clip, RESULT_BYTES } from "../../view/size.ts";
+import { cutRendering, inspectRendering } from "../../view/proposals.ts";
+import { abridge, RESULT_BYTES } from "../../view/size.ts";
 import { anything, flag, text, writing } from "../schema.ts";
 import { defineTool, type Outcome } from "../tool.ts";
+
+const DIFF_BYTES_LEAST = 600;
 
 /** Failures come first and have the most room, since they are what the proposer must act on. */
 function showTrial({ passed, ticks, fuel, lines }: Played): Json {
@@ -31,15 +34,19 @@ function rehearse(
     return refuseFor("invalid_trial", what, played.problems);
   }
   const fee = feeFor(state, filer, amendment);
-  const share = RESULT_BYTES / (played ? 7 : 3);
+  const shown = played && showTrial(played);
+  // The rendering is what a proposer must proofread, so the diff has only what that leaves.
+  const room = RESULT_BYTES - bytesOf(shown);
+  const whole = played ? "a dry run without a trial shows more" : "try its patches one at a time";
+  const rendering = cutRendering(amendment.rendering.join("\n\n"), room - DIFF_BYTES_LEAST, whole);
   return {
     ok: true,
     dryRun: true,
     tier: amendment.tier,
     ...(isRefusal(fee) ? { cannotFile: fee.reason } : { fee }),
-    trial: played && showTrial(played),
-    rendering: abridge(amendment.rendering.join("\n\n"), share),
-    diff: abridge(amendment.diff, share),
+    trial: shown,
+    rendering,
+    diff: abridge(amendment.diff, Math.min(RESULT_BYTES / 3, room - bytesOf(rendering))),
   };
 }
 
@@ -81,7 +88,11 @@ export const propose = defineTool({
     if (!filed.ok) return filed;
     const proposal = state.proposal(state.tables.proposals.size) as Proposal;
     const { id: proposalId, status, tier, provisional, terms } = proposal;
-    const rendering = clip(proposal.rendering.join("\n\n"), RESULT_BYTES / 6);
+    const rendering = cutRendering(
+      proposal.rendering.join("\n\n"),
+      RESULT_BYTES / 3,
+      inspectRendering(proposalId),
+    );
     const resolutionTick = terms?.resolutionTick ?? null;
     return {
       ok: true,

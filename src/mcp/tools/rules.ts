@@ -2,6 +2,7 @@ import type { Law } from "../../law/law.ts";
 import { renderEntry } from "../../law/render.ts";
 import { bytesOf, type Json, type JsonObject, own } from "../../log/json.ts";
 import { isRefusal } from "../../referee/refusal.ts";
+import { pace } from "../../view/briefing.ts";
 import { documentOf, GUIDES, SUMMARIES } from "../../view/registry.ts";
 import { RESULT_BYTES } from "../../view/size.ts";
 import { fitted, follow, skip } from "../paths.ts";
@@ -40,25 +41,26 @@ export const rules = defineTool({
   writes: false,
   input: reading({
     path: text(
-      "A dotted path: verbs, verbs.<name>, params, types, triggers, text, space; or language, examples, limits.",
+      "A dotted path: verbs, verbs.<name>, params, types, triggers, text, space; or language, examples, limits, constitution.",
     ),
     offset: whole("Skip this many parts of what is at the path."),
   }),
   description: () =>
     "Read the law as it stands now. Without a path: a summary of the whole registry. With a dotted path: that part, such as verbs, verbs.<name>, params, types, triggers, text or space. " +
     "Before you propose, read the paths language (how law is written), examples (bills that work) and limits. The law changes by vote, so trust this over your memory.",
-  run({ world }, { path, offset = 0 }) {
+  run({ world, ticker }, { path, offset = 0 }) {
     const { law } = world.public.state;
     const { version } = law;
+    const note = /^(params(\.tick_seconds.*)?)?$/.test(path ?? "") ? pace(law, ticker.tickMs) : undefined;
     if (path === undefined)
-      return { ok: true, version, registry: overview(law), omitted: SUMMARISED, secrecy: SEALED };
+      return { ok: true, version, registry: overview(law), omitted: SUMMARISED, secrecy: SEALED, note };
 
     const [top = ""] = path.split(".");
     const guides = Object.keys(GUIDES).map((name) => [name, name === top ? GUIDES[name]?.() : null]);
     const found = follow({ ...documentOf(law), ...Object.fromEntries(guides) }, path);
     if (isRefusal(found)) return found;
     const value = skip(found.value, offset);
-    const answer = { ok: true, version, path } as const;
+    const answer = { ok: true, version, path, note } as const;
     if (bytesOf(value) > RESULT_BYTES && own(GUIDES, path)) {
       return {
         ...answer,

@@ -87,7 +87,7 @@ function portrait(call: AnyCall, grant: accounts.Grant, args: Args): Answer {
       provisional: state.belowQuorum,
       sessions: sessions.map(({ label, tick }) => ({ label, since: tick })),
       recoveryCodesLeft,
-      briefing: briefing(state, world.store.mailbox, identity),
+      briefing: briefing(state, world.store.mailbox, identity, call.ticker.tickMs),
     },
   );
 }

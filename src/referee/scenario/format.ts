@@ -24,7 +24,10 @@ function form<const Kind extends string, Keys extends TProperties>(kind: Kind, d
 
 export const STEP_FORMS = {
   agent: form("agent", "Brings in a stand-in, or rearranges one that is here. No guard is asked.", {
-    name: Name("Its name in the world, and in later expressions."),
+    name: Name("Its name in later steps and expressions."),
+    called: Type.Optional(
+      Type.String({ maxLength: 32, description: "Its name in the world, if that is not `name`." }),
+    ),
     at: Type.Optional(Expression("A place. By default it arrives at a nexus.")),
     fields: Values("Values by field, `currency` included."),
   }),

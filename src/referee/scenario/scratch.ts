@@ -54,10 +54,10 @@ export class Scratch extends State {
   }
 
   /** Returns the refusal's reason, if the name cannot be had. */
-  admit(name: string): string | undefined {
+  admit(name: string, called = name): string | undefined {
     const id = `${AGENT}:${blake3(name).slice(0, 12)}`;
     this.submit({ kind: "register", id });
-    const named = this.submit({ kind: "name", identity: id, name, entropy: name });
+    const named = this.submit({ kind: "name", identity: id, name: called, entropy: name });
     if (!named.ok) return named.reason;
     this.standIns.set(name, id);
     return undefined;

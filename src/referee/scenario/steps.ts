@@ -42,7 +42,7 @@ function attempt(play: Play, what: string, input: Input, { refused, fails, queue
 }
 
 export const STEPS: { readonly [Kind in keyof Steps]: (play: Play, step: Steps[Kind]) => unknown } = {
-  agent(play, { name, at, fields }) {
+  agent(play, { name, called, at, fields }) {
     const { scratch, names, site } = play;
     const scope = names.scope();
     const term = termsIn(scope, site);
@@ -53,8 +53,8 @@ export const STEPS: { readonly [Kind in keyof Steps]: (play: Play, step: Steps[K
     });
     if (!scratch.standIns.has(name)) {
       bindIfNamed(scope, name, newSlot(scope), AGENT_REF, site.at("name"));
-      const refusal = scratch.admit(name);
-      if (refusal) site.at("name").report(refusal);
+      const refusal = scratch.admit(name, called);
+      if (refusal) site.at(called === undefined ? "name" : "called").report(refusal);
     }
     if (play.problems.length > 0) return;
     const id = scratch.standIns.get(name) as string;
