@@ -19,7 +19,6 @@ const COMMANDS: Record<string, Entry> = {
   log: ["print or follow public events", async () => (await import("./log.ts")).logCommand],
   export: ["write events, proposals, ballots or identities", async () => (await import("./export.ts")).exportCommand],
   backup: ["copy a world, even while it is served", async () => (await import("./backup.ts")).backupCommand],
-  restore: ["make a backup the world itself", async () => (await import("./restore.ts")).restoreCommand],
   rebuild: ["work out a world's tables again from its log", async () => (await import("./rebuild.ts")).rebuildCommand],
   fork: ["branch a new world from a released tick", async () => (await import("./fork.ts")).forkCommand],
   close: ["end a world and release what is sealed", async () => (await import("./close.ts")).closeCommand],

@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { type ServeOptions, serveWorld } from "../http/serve.ts";
+import { isPrivate } from "../http/site.ts";
 import type { Store } from "../store/store.ts";
 import { openWorld } from "../world/folder.ts";
 import { isInviteOnly } from "../world/invitations.ts";
@@ -45,7 +46,7 @@ async function serve(dir: string, flags: Flags): Promise<void> {
     return serveNode(dir, { ...options, postgres }, (url, store) => announce(dir, url, store, flags));
   }
   const stop = interrupted();
-  const world = await openWorld(dir, { genesis, readOnly, create: true, toServe: true });
+  const world = await openWorld(dir, { genesis, readOnly, create: true, toPublish: !isPrivate(options) });
   world.on("failed", (error) => {
     complain(`A commit failed, so the world has stopped: ${error.message}`);
     process.exit(1);

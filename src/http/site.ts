@@ -37,6 +37,11 @@ export function isLoopback(name: string): boolean {
   return /^(localhost|127(\.\d{1,3}){3}|\[::1\])$/.test(name);
 }
 
+/** Whether only this machine can reach it. */
+export function isPrivate({ host = "127.0.0.1", publicUrl, trustProxy }: Site): boolean {
+  return (host === "::1" || isLoopback(host)) && publicUrl === undefined && !trustProxy;
+}
+
 /** An address is always the world's own: only a name can be rebound to it by somebody else's DNS. */
 function isOwnHost({ host, publicUrl }: Site, authority: string): boolean {
   const name = nameIn(authority);

@@ -40,8 +40,8 @@ export type WorldOptions = Keeping & {
 export type ForkOptions = Keeping & {
   /** The last tick that the two share. It must be released. The default is the newest that is. */
   readonly at?: number;
-  /** Whether inhabitants' tokens work in the fork too. By default they do only if it has no `dir`. */
-  readonly keepCredentials?: boolean;
+  /** Whether inhabitants' tokens work in the fork too. By default they do. */
+  readonly credentials?: boolean;
 };
 
 export type EventFilter = Pick<EventQuery, "types" | "class" | "actor" | "entity" | "proposal"> & {
@@ -132,12 +132,7 @@ export class LocalWorld {
   }
 
   /** A new world that shares this one's past. To act in it as an inhabitant of this one, see `as`. */
-  async fork({
-    at,
-    dir,
-    seed = this.seed,
-    keepCredentials = dir === undefined,
-  }: ForkOptions = {}): Promise<LocalWorld> {
+  async fork({ at, dir, seed = this.seed, credentials }: ForkOptions = {}): Promise<LocalWorld> {
     this.checkOpen();
     const { world } = this;
     // The count is kept with the world, so that no two of its forks share keys, whatever their seeds.
@@ -145,7 +140,7 @@ export class LocalWorld {
     world.keep(FORKS_MADE, number);
     await world.durable();
     return start({ dir, seed: seed && `${seed}/fork/${this.id}/${number}` }, async (folder, options) => {
-      await forkWorld(world.store, folder, { ...options, at, keepCredentials });
+      await forkWorld(world.store, folder, { ...options, at, credentials });
       return openWorld(folder, options);
     });
   }

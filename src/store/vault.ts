@@ -16,7 +16,7 @@ const checksumOf = (key: string, value: Json) => crc32(key + JSON.stringify(valu
 export class DamagedVault extends FolderError {
   constructor({ dir }: Database, fault: string) {
     super(
-      `The vault in ${dir} is damaged: ${fault}. Restore the folder from a backup, or \`agora fork\` it for new keys.`,
+      `The vault in ${dir} is damaged: ${fault}. Restore the folder from a backup, or fork it with \`--no-credentials\` for new keys.`,
     );
   }
 }

@@ -11,12 +11,11 @@ import { issue } from "./credentials.ts";
 import { checkOwnCustody } from "./custody.ts";
 import { removeEndpoint } from "./endpoint.ts";
 import { type GenesisSpec, loadGenesis } from "./genesis.ts";
-import { checkFitToServe, checkVault, isSeeded, markSeeded } from "./keys.ts";
+import { checkFitToPublish, checkVault, isSeeded, markSeeded } from "./keys.ts";
 import { systemSources } from "./sources.ts";
 import { World, type WorldOptions } from "./world.ts";
 
 export const STEWARD_FILE = "steward.token";
-export const BACKUP_FILE = "backup.json";
 
 const GUIDE = `# An Agora world
 
@@ -33,7 +32,6 @@ This folder holds one world. Edit nothing in it: use the \`agora\` command.
 | ${STEWARD_FILE} | The operator's credential. Secret, and not for inhabitants |
 | segments/ | The released log. Public, and never changed |
 | writer.mdb, *-lock | Locks. They clear themselves after a crash: never remove them |
-| ${BACKUP_FILE} | Only in a backup, which is not written to until \`agora restore\` |
 | format.json | The version of this layout |
 
 A mirror's folder has no keys and no token. A node's folder is a copy of a world that lives in PostgreSQL,
@@ -52,7 +50,7 @@ export type OpenOptions = WorldOptions & {
   /** Opening adds nothing to the log. */
   readonly readOnly?: boolean;
   /** It will be put on a network, so its secrets must be unpredictable. */
-  readonly toServe?: boolean;
+  readonly toPublish?: boolean;
   readonly access?: Exclude<Access, "read">;
 };
 
@@ -76,14 +74,6 @@ export function checkEpoch({ open, db }: Pick<Store, "open" | "db">): void {
   if (open.world.epoch <= EPOCH) return;
   throw new FolderError(
     `${db.dir} was last run by a newer referee (epoch ${open.world.epoch}). Upgrade Agora.`,
-  );
-}
-
-/** Its world may have gone on, and then the two would sign different histories with one key. */
-export function checkNotBackup(dir: string): void {
-  if (!existsSync(join(dir, BACKUP_FILE))) return;
-  throw new FolderError(
-    `${dir} is a backup. If its world went on after it, use \`agora fork ${dir} <to> --keep-credentials\`. If not, use \`agora restore ${dir}\`.`,
   );
 }
 
@@ -116,7 +106,7 @@ export async function checkGenesis(store: Store, genesis: string | GenesisSpec):
 
 /** Opens a world as its one writer. */
 export async function openWorld(dir: string, options: OpenOptions = {}): Promise<World> {
-  const { genesis, create = genesis !== undefined, readOnly, toServe, access = "write" } = options;
+  const { genesis, create = genesis !== undefined, readOnly, toPublish, access = "write" } = options;
   const { sources = systemSources() } = options;
   const load = () => {
     if (!create || readOnly) throw noWorld(dir);
@@ -130,7 +120,6 @@ export async function openWorld(dir: string, options: OpenOptions = {}): Promise
   try {
     removeEndpoint(dir);
     checkOwnCustody(store);
-    if (!readOnly) checkNotBackup(dir);
     const world = new World(store, { ...options, sources });
     if (store.head.seq === -1) {
       checkNeverBegun(dir);
@@ -141,7 +130,7 @@ export async function openWorld(dir: string, options: OpenOptions = {}): Promise
     } else {
       checkVault(store);
       checkEpoch(store);
-      if (toServe) checkFitToServe(store);
+      if (toPublish) checkFitToPublish(store);
       if (sources.isSeeded && !isSeeded(store.vault))
         throw new FolderError(
           `${dir} was made without a seed, and one would make its secrets predictable. Leave it out.`,

@@ -15,8 +15,8 @@ import { World } from "./world.ts";
 export type ForkOptions = Pick<OpenOptions, "sources" | "access"> & {
   /** The last tick that the two share. The default is the newest released one. */
   readonly at?: number;
-  /** Whoever runs such a fork is shown credentials that also open the parent. */
-  readonly keepCredentials?: boolean;
+  /** False leaves the inhabitants' behind. Whoever runs the fork is otherwise shown tokens that open the parent. */
+  readonly credentials?: boolean;
   readonly progress?: Progress;
 };
 
@@ -50,13 +50,12 @@ async function copyLog(source: Store, copy: Store, last: number, progress?: Prog
 
 function inherit(world: World, { vault }: Store, tick: number): void {
   for (const [key, value] of accountsAsOf(vault, tick)) world.keep(key, value);
-  setInviteOnly(world, isInviteOnly(vault));
   if (isSeeded(vault)) markSeeded(world);
 }
 
 /** Builds the fork's folder, and leaves it closed. */
 export async function forkWorld(source: Store, dir: string, options: ForkOptions = {}): Promise<Fork> {
-  const { at, keepCredentials, progress, sources, access = "write" } = options;
+  const { at, credentials = true, progress, sources, access = "write" } = options;
   checkEpoch(source);
   const parent = pointOfDeparture(source, at);
   return buildFolder(dir, async (staging) => {
@@ -68,7 +67,8 @@ export async function forkWorld(source: Store, dir: string, options: ForkOptions
       const forked = world.submit({ kind: "fork", ...world.found(), parent });
       if (!forked.ok) throw new FolderError(forked.reason);
       if (sources?.isSeeded) markSeeded(world);
-      if (keepCredentials) inherit(world, source, parent.tick);
+      setInviteOnly(world, isInviteOnly(source.vault));
+      if (credentials) inherit(world, source, parent.tick);
       appointSteward(world);
       await world.durable();
       const { id, publicKey } = world.state.world;

@@ -4,7 +4,6 @@ import { FolderError } from "../store/database.ts";
 import type { Store } from "../store/store.ts";
 import { DamagedVault, type Vault } from "../store/vault.ts";
 import { ACCOUNT_PREFIX } from "./accounts.ts";
-import { CREDENTIAL_PREFIX } from "./credentials.ts";
 import { signerFrom } from "./signer.ts";
 import { SIGNING_SEED, TICK_SECRET, type World } from "./world.ts";
 
@@ -26,7 +25,7 @@ export function checkKeys({ vault, db, open }: Store): void {
 /** For a writer that is starting. The rows that are left out can be very many, and are read before they are acted on. */
 export function checkVault(store: Store): void {
   checkKeys(store);
-  for (const prefix of [ACCOUNT_PREFIX, CREDENTIAL_PREFIX]) store.vault.check(prefix);
+  store.vault.check(ACCOUNT_PREFIX);
 }
 
 /** Whether any of its secrets can be worked out from a library's seed. */
@@ -38,9 +37,9 @@ export function markSeeded(world: World): void {
   world.keep(SEEDED, true);
 }
 
-export function checkFitToServe({ vault, db }: Store): void {
+export function checkFitToPublish({ vault, db }: Store): void {
   if (!isSeeded(vault)) return;
   throw new FolderError(
-    `${db.dir} was made from a seed, and whoever guesses that has its keys and every credential. Serve a fork, which has new ones: agora fork ${db.dir} <to>`,
+    `${db.dir} was made from a seed, and whoever guesses that has its keys and every credential. Serve it to this machine alone, or make a fork with new ones: agora fork ${db.dir} <to> --no-credentials`,
   );
 }

@@ -9,7 +9,7 @@ import { AGORA, serve } from "../support/command.ts";
 import { accepted, arrive } from "../support/world.ts";
 import { failure, json, jsonLines, modeOf, playedFolder, recordsOf } from "./support.ts";
 
-test("backups taken under load verify, hold all that was answered before them, and are written to only once restored", async () => {
+test("backups taken under load restore, verify and hold all that was answered before them", async () => {
   const params = { feed_lag: 2, speech_per_tick: 100 };
   const { dir, beside } = await playedFolder(params, (world) => world.tick(250));
   const server = await serve(dir, "--tick-ms", "5", "--no-rate-limit");
@@ -43,15 +43,6 @@ test("backups taken under load verify, hold all that was answered before them, a
   }
 
   cpSync(beside("first"), beside("restored"), { recursive: true });
-  for (const writer of [
-    ["serve", "--port", "0"],
-    ["close", "--yes"],
-  ])
-    expect(await failure([...writer, beside("restored")])).toContain("is a backup. If its world went on");
-  expect(await failure(["restore", beside("restored")])).toContain(
-    `was taken during tick ${backups[0].tick}.`,
-  );
-  await json("restore", beside("restored"), "--yes");
   const restored = await serve(beside("restored"), "--tick-ms", "20");
   const ada = await connect(restored.url, { token: crowd[0].sessionToken });
   expect(accepted(await ada.call("act", { verb: "wait", await: true })).status).toBe("done");

@@ -43,7 +43,7 @@ const vaultOf = (dir) => readWorld(dir, (store) => new Map(store.vault.entries()
 test("a fork of a served world agrees with its parent up to its tick, and then diverges", async () => {
   const { dir, beside, id, ada } = await parentFolder();
   const server = await serve(dir);
-  const fork = await json("fork", dir, beside("fork"), "--at", "4", "--keep-credentials");
+  const fork = await json("fork", dir, beside("fork"), "--at", "4");
   await server.stop();
 
   const world = await opened(fork.dir);
@@ -71,7 +71,7 @@ test("a fork of a served world agrees with its parent up to its tick, and then d
 
 test("a fork's folder holds nothing from after its tick, and none of its parent's keys", async () => {
   const { dir, beside, late } = await parentFolder();
-  const { dir: fork } = await json("fork", dir, beside("fork"), "--at", "4", "--keep-credentials");
+  const { dir: fork } = await json("fork", dir, beside("fork"), "--at", "4");
   const [ours, theirs] = [await vaultOf(fork), await vaultOf(dir)];
   const steward = readFileSync(join(dir, "steward.token"), "utf8").trim();
   const keys = [theirs.get("signing-seed"), theirs.get("tick-secret"), steward];
@@ -86,11 +86,11 @@ test("a fork's folder holds nothing from after its tick, and none of its parent'
   expect((await (await opened(fork)).as(steward).whoami()).code).toBe("bad_token");
 });
 
-test("by default, no credential of the parent works in a fork that has a folder", async () => {
+test("no credential of the parent works in a fork that leaves them behind", async () => {
   const { dir, beside, ada } = await parentFolder();
   const { root, recoveryCodes } = ada.grant;
-  await json("fork", dir, beside("command"));
-  const byLibrary = await (await opened(dir)).fork({ dir: beside("library") });
+  await json("fork", dir, beside("command"), "--no-credentials");
+  const byLibrary = await (await opened(dir)).fork({ dir: beside("library"), credentials: false });
   onTestFinished(() => byLibrary.close());
   for (const world of [await opened(beside("command")), byLibrary]) {
     const answers = [
@@ -102,7 +102,7 @@ test("by default, no credential of the parent works in a fork that has a folder"
   }
 });
 
-test("a seeded world is served only as a fork with keys of its own", async () => {
+test("a seeded world is served beyond this machine only as a fork with keys of its own", async () => {
   const { dir: random, beside } = await playedFolder();
   const seeded = await createWorld({ dir: beside("seeded"), seed: "guessable", genesis: "sandbox" });
   const { sessionToken } = await seeded.register("Ada");
@@ -110,21 +110,23 @@ test("a seeded world is served only as a fork with keys of its own", async () =>
   await (await seeded.fork({ dir: beside("twin") })).close();
   await seeded.close();
   await readWorld(beside("seeded"), async (store) => {
-    await forkWorld(store, beside("heir"), { keepCredentials: true });
-    await forkWorld(store, beside("fresh"));
+    await forkWorld(store, beside("heir"));
+    await forkWorld(store, beside("fresh"), { credentials: false });
   });
   for (const name of ["seeded", "twin", "heir"])
-    expect(await failure(["serve", beside(name), "--port", "0"])).toContain("was made from a seed");
-  const { call } = await connect((await serve(beside("fresh"))).url);
+    expect(await failure(["serve", beside(name), "--port", "0", "--trust-proxy"])).toContain(
+      "was made from a seed",
+    );
+  const watched = await connect((await serve(beside("seeded"))).url);
+  expect((await watched.call("whoami", { sessionToken })).name).toBe("Ada");
+  const { call } = await connect((await serve(beside("fresh"), "--trust-proxy")).url);
   expect((await call("whoami", { sessionToken })).code).toBe("bad_token");
   await expect(createWorld({ dir: random, seed: "guessable" })).rejects.toThrow("was made without a seed");
 });
 
-test("a successor keeps the credentials that were made by its tick and still stand", async () => {
+test("a fork keeps the credentials that were made by its tick and still stand", async () => {
   const { dir, beside, ada, bo, leaked, later, recovered, late } = await parentFolder();
-  const world = await opened(
-    (await json("fork", dir, beside("fork"), "--at", "4", "--keep-credentials")).dir,
-  );
+  const world = await opened((await json("fork", dir, beside("fork"), "--at", "4")).dir);
   expect(await world.as(ada.sessionToken).whoami()).toMatchObject({
     name: "Ada",
     sessions: [{ label: "first" }],

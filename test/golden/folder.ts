@@ -33,7 +33,7 @@ export async function restoreGolden(dir) {
     .split("\n")
     .map((line) => JSON.parse(line));
   await commit(db, () => {
-    for (const [name, key, value] of entries) 
+    for (const [name, key, value] of entries)
       db[name].putSync(key, value?.type === "Buffer" ? Buffer.from(value) : value);
   });
   await db.root.close();

@@ -15,8 +15,6 @@ const [ada] = await liveStory(local);
 const app = createApp(local.world.public, null, { rateLimit: false });
 const report = await verifyUrl(await listen(app, { host: "127.0.0.1", port: 0 }));
 await shutDown(app);
-// Tests serve it. Its keys are in the repository in any case.
-local.world.keep("seeded", null);
 await local.close();
 
 await saveGolden(dir);

@@ -17,7 +17,6 @@ test("no credential, unreleased salt or pending secret is in any answer, segment
   const urls = await everyUrl(before, samplesFor(world));
   await before.close();
   // The story needs its seed, and the command would refuse to serve that.
-  world.world.keep("seeded", null);
   await world.close();
 
   const server = await serve(dir, "--tick-ms", "86400000", "--log-level", "info", "--no-rate-limit");

@@ -130,7 +130,7 @@ test.each([
   ["account/", (text) => text.slice(0, -3)],
   ["signing-seed", () => "null"],
 ])(
-  "a damaged row under %s is named by a writer, a backup and verify, and a fork gets past it",
+  "a damaged row under %s is named by whoever needs it, a backup and verify, and a fork gets past it",
   async (start, damage) => {
     const dir = await golden();
     let key: string;
@@ -140,11 +140,16 @@ test.each([
       vault.putSync(key, asBinary(Buffer.from(damage(textOf(key)))));
     });
     const fault = `is damaged: its row "${key}" cannot be read.`;
-    await expect(openWorld(dir)).rejects.toThrow(fault);
+    const use = async () => {
+      const world = await openWorld(dir);
+      onTestFinished(() => world.close());
+      world.store.vault.get(key);
+    };
+    await expect(use()).rejects.toThrow(fault);
     await expect(backUp(dir, scratchFolder())).rejects.toThrow(fault);
     await expect(verifyFolder(dir, { foldOnly: true })).rejects.toThrow(fault);
     const fork = await readWorld(dir, (store) =>
-      forkWorld(store, scratchFolder(), { at: 1, access: "scratch" }),
+      forkWorld(store, scratchFolder(), { at: 1, credentials: false, access: "scratch" }),
     );
     expect(fork.parent.tick).toBe(1);
   },
