@@ -16,7 +16,6 @@ test("no credential, unreleased salt or pending secret is in any answer, segment
   const { world, people, site: before } = await storied({ dir });
   const urls = await everyUrl(before, samplesFor(world));
   await before.close();
-  // The story needs its seed, and the command would refuse to serve that.
   await world.close();
 
   const server = await serve(dir, "--tick-ms", "86400000", "--log-level", "info", "--no-rate-limit");
