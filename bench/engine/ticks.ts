@@ -16,7 +16,7 @@ const crowds = ({ quick }: Bench) => (quick ? [1000] : [1000, 10_000]);
 
 async function moving(bench: Bench, world: World, movers: readonly Resident[]): Promise<Figures> {
   const dice = diceFrom(`${bench.seed}/moves`);
-  const ticks = Math.min(bench.quick ? 20 : 100, Math.ceil((bench.quick ? 1000 : 5000) / movers.length));
+  const ticks = Math.min(bench.quick ? 20 : 100, Math.ceil((bench.quick ? 1000 : 25_000) / movers.length));
   const prepare = () => queueMoves(world, movers, dice);
   // A close files the mail of the one before, so the first that is timed must follow one of its own kind.
   prepare();
@@ -32,8 +32,8 @@ function tickOf(bench: Bench, spec: WorldSpec, present = spec.inhabitants): Prom
 
 export const ticks: Suite = async (bench) => {
   for (const preset of ["agora", "frontier"] as const) {
-    for (const inhabitants of [10, ...crowds(bench)]) {
-      for (const spread of inhabitants === 10 || bench.quick ? [false] : [false, true]) {
+    for (const inhabitants of [10, 100, ...crowds(bench)]) {
+      for (const spread of inhabitants <= 100 || bench.quick ? [false] : [false, true]) {
         const law = preset === "agora" ? "genesis" : preset;
         const name = `tick, ${law} law, ${count(inhabitants)} ${spread ? "spread out" : "crowded"}`;
         await bench.row({ name, ...EACH_INTENT }, () => tickOf(bench, { inhabitants, spread, preset }));

@@ -1,17 +1,11 @@
 import { createBLAKE3 } from "hash-wasm";
+import { utf8Of } from "./json.ts";
 
 const hasher = await createBLAKE3();
-const encoder = new TextEncoder();
-// Encoding into one reused buffer is several times faster than allocating for each short text.
-const scratch = new Uint8Array(16 * 1024);
 
 function absorb(data: string | Uint8Array): void {
   hasher.init();
-  if (typeof data === "string" && data.length * 3 <= scratch.length) {
-    hasher.update(scratch.subarray(0, encoder.encodeInto(data, scratch).written));
-  } else {
-    hasher.update(typeof data === "string" ? encoder.encode(data) : data);
-  }
+  hasher.update(typeof data === "string" ? utf8Of(data) : data);
 }
 
 /** BLAKE3 of some bytes, or of a text's UTF-8, as 64 lowercase hex digits. */

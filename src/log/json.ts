@@ -16,10 +16,16 @@ export function compareText(a: string, b: string): number {
 }
 
 const encoder = new TextEncoder();
-const ASCII = /^[ -~]*$/;
+const scratch = new Uint8Array(192 * 1024);
+
+/** A text's UTF-8, good until the next call. Using one buffer again is several times quicker than a new one. */
+export function utf8Of(text: string): Uint8Array {
+  if (text.length * 3 > scratch.length) return encoder.encode(text);
+  return scratch.subarray(0, encoder.encodeInto(text, scratch).written);
+}
 
 export function textBytes(text: string): number {
-  return ASCII.test(text) ? text.length : encoder.encode(text).length;
+  return utf8Of(text).length;
 }
 
 /** The size of a value's JSON, in UTF-8. */

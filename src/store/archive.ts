@@ -42,6 +42,10 @@ async function hashOfFile(bytes: Buffer): Promise<string> {
   return hasher.digest("hex");
 }
 
+function unpack({ firstSeq }: SegmentInfo, bytes: Buffer, from: number): LogRecord[] {
+  return [...decodeRecords(utf8.decode(bytes), firstSeq)].slice(from - firstSeq);
+}
+
 /** The tick of the first record after a segment. */
 function tickAfter({ lastTick, lastSeq, checkpoint }: SegmentInfo): number {
   return lastSeq === checkpoint.seq ? lastTick + 1 : lastTick;
@@ -89,10 +93,17 @@ export class Archive {
 
   /** Every record from `first` on, in runs. It follows a log that is growing, or being packed, to its end. */
   async *runsFrom(first: number, runSize = SEGMENT.characters): AsyncGenerator<LogRecord[]> {
+    let ahead: Promise<Buffer> | undefined;
     for (let seq = first; ; ) {
       const segment = this.segmentHolding(seq);
-      const run = segment ? await this.unpack(segment, seq) : this.recentRun(seq, runSize);
+      const run = segment
+        ? unpack(segment, await (ahead ?? this.unzip(segment)), seq)
+        : this.recentRun(seq, runSize);
       if (run.length === 0) return;
+      // The next is unzipped on another thread while this one is read. If it is lost, that is thrown in its turn.
+      const next = segment && this.db.segments.get(segment.number + 1);
+      ahead = next && this.unzip(next);
+      ahead?.catch(() => {});
       yield run;
       seq += run.length;
     }
@@ -227,11 +238,6 @@ export class Archive {
 
   private async unzip(segment: SegmentInfo): Promise<Buffer> {
     return promisify(gunzip)(await this.segmentBytes(segment), { chunkSize: UNZIP_CHUNK_BYTES });
-  }
-
-  private async unpack(segment: SegmentInfo, from: number): Promise<LogRecord[]> {
-    const text = utf8.decode(await this.unzip(segment));
-    return [...decodeRecords(text, segment.firstSeq)].slice(from - segment.firstSeq);
   }
 
   private recentRun(from: number, size: number): LogRecord[] {

@@ -8,28 +8,26 @@ export function briefEvent({ json }: EventLine) {
   return { id, tick, type, actor, rule, data: diff ? { ...data, diff: diff.map(({ path }) => path) } : data };
 }
 
-/** The keys before it hold only names, so this is never inside one of them. */
-const DATA = '","data":{';
-const [QUOTE, BACKSLASH, OPEN, CLOSE] = Array.from('"\\{}', (character) => character.charCodeAt(0));
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/.source;
+const PLAIN = '[^{}"]*';
 
-/** Just past the end of the object that opens at `start`. */
-function endOfObject(json: string, start: number): number {
-  let [at, depth, inString] = [start, 0, false];
-  do {
-    const code = json.charCodeAt(at++);
-    if (code === BACKSLASH) at++;
-    else if (code === QUOTE) inString = !inString;
-    else if (code === OPEN && !inString) depth++;
-    else if (code === CLOSE && !inString) depth--;
-  } while (depth > 0 && at < json.length);
-  return at;
+/** An object with others inside it, to some depth. */
+function objectPattern(depth: number): string {
+  const inner = depth === 0 ? STRING : `(?:${STRING}|${objectPattern(depth - 1)})`;
+  return `\\{${PLAIN}(?:${inner}${PLAIN})*\\}`;
 }
+
+const UP_TO_DATA = new RegExp(
+  `\\{"type":"[^"]*","actor":"[^"]*","rule":"[^"]*","data":${objectPattern(3)}`,
+  "y",
+);
 
 /** `briefEvent` as JSON, cut from the stored line: parsing the writes would cost more than all the rest. */
 export function briefEventJson(line: EventLine): string {
   const { id, tick, logged } = line;
-  const start = logged.indexOf(DATA) + DATA.length - 1;
-  const brief = logged.slice(1, endOfObject(logged, start));
-  if (brief.includes('"diff":')) return JSON.stringify(briefEvent(line));
+  UP_TO_DATA.lastIndex = 0;
+  const brief = UP_TO_DATA.test(logged) ? logged.slice(1, UP_TO_DATA.lastIndex) : undefined;
+  if (brief === undefined || (line.class === "governance" && brief.includes('"diff":')))
+    return JSON.stringify(briefEvent(line));
   return `{"id":${id},"tick":${tick},${brief}}`;
 }

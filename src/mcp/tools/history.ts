@@ -79,16 +79,12 @@ export const history = defineTool({
 
     const page = world.public.events({ ...paging, actor, entity, types, proposal, record });
     const events = fill(page.events, bytes, briefEventJson, textBytes);
-    const run = events.join();
+    const run = written(events.join());
     const cut = events.length < page.events.length;
     const { tick, horizon } = state.clock;
     const rest = { next: cut ? page.events[events.length - 1]?.id : page.next, more: cut || page.more, hint };
     if (events.length <= 1)
-      return { ok: true, tick, horizon, ...fitPage(JSON.parse(`[${run}]`), bytes), ...rest };
-    return new WrittenAnswer([
-      members({ tick, horizon }),
-      listMember("events", [written(run)]),
-      members(rest),
-    ]);
+      return { ok: true, tick, horizon, ...fitPage(JSON.parse(`[${run.json}]`), bytes), ...rest };
+    return new WrittenAnswer([members({ tick, horizon }), listMember("events", [run]), members(rest)]);
   },
 });

@@ -1,5 +1,5 @@
 /** One playing of a scenario: its world, its names, and the account of what happened. */
-import type { Law, Problem } from "../../law/law.ts";
+import type { Problem } from "../../law/law.ts";
 import { quote } from "../../law/quote.ts";
 import { Site } from "../../law/site.ts";
 import type { LogEvent } from "../../log/record.ts";
@@ -7,7 +7,7 @@ import type { EntityChange } from "../changes.ts";
 import { type Earshot, hearerAt, reaches } from "../earshot.ts";
 import { SPEECH } from "../speech.ts";
 import { Names } from "./names.ts";
-import { Scratch } from "./scratch.ts";
+import type { Scratch } from "./scratch.ts";
 
 export type Line = { readonly step: number; readonly ok: boolean; readonly text: string };
 
@@ -22,7 +22,6 @@ function describeChange({ id, change, fields, ...rest }: EntityChange): string {
 }
 
 export class Play {
-  readonly scratch: Scratch;
   readonly names: Names;
   readonly lines: Line[] = [];
   /** Faults in the scenario itself. */
@@ -34,10 +33,9 @@ export class Play {
   step = 0;
 
   constructor(
-    law: Law,
+    readonly scratch: Scratch,
     private readonly path: string,
   ) {
-    this.scratch = new Scratch(law);
     this.names = new Names(this.scratch);
   }
 

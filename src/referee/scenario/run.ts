@@ -5,7 +5,7 @@ import { checkParamValue } from "../../law/patches/param-set.ts";
 import { Site } from "../../law/site.ts";
 import { readScenario, type Scenario, type Step } from "./format.ts";
 import { type Line, Play } from "./play.ts";
-import { Stop } from "./scratch.ts";
+import { Scratch, Stop } from "./scratch.ts";
 import { STEPS } from "./steps.ts";
 
 export type Played = {
@@ -44,7 +44,7 @@ function openPlay(law: Law, { params }: Scenario, path: string): Play | Rejectio
     checkParamValue(entries, name, value, new Site(path, problems).at("params").at(name));
     entries.set(`params.${name}`, { ...(entries.get(`params.${name}`) as Entry), value });
   }
-  return problems.length > 0 ? { ok: false, problems } : new Play({ ...law, entries }, path);
+  return problems.length > 0 ? { ok: false, problems } : new Play(new Scratch(law, entries), path);
 }
 
 /** A scenario that is not well formed is rejected, and its problems' paths begin with `path`. */

@@ -1,6 +1,6 @@
 /** A scratch world: a registry, stand-ins and nothing else. It runs on the real `step`, against one tank of fuel. */
 import { amend } from "../../law/amend.ts";
-import type { Law, Problem } from "../../law/law.ts";
+import type { Entries, Law, Problem } from "../../law/law.ts";
 import { LIMITS } from "../../law/limits.ts";
 import { AGENT } from "../../law/values.ts";
 import { blake3 } from "../../log/hash.ts";
@@ -26,10 +26,11 @@ export class Scratch extends State {
   /** Ids by name. */
   readonly standIns = new Map<string, string>();
 
-  constructor(law: Law) {
+  /** `entries` are the law's, but for the values of params. */
+  constructor(law: Law, entries: Entries) {
     super();
     this.standing = law;
-    const registry = [...law.entries];
+    const registry = [...entries];
     const commitment = blake3(secretOf(0));
     step(this, { kind: "genesis", world: "scratch", publicKey: "", commitment, at: 0, registry });
     // Rows carry the version that they were written under, which must not predate their types.
