@@ -10,7 +10,7 @@ import type { FastifyError, FastifyInstance, FastifySchema, FastifySchemaValidat
 import Type, { type TProperties } from "typebox";
 import { excerpt } from "../law/quote.ts";
 import { HEAD_HEADERS } from "../log/record.ts";
-import { checkTurn } from "../mcp/overload.ts";
+import { atEndOfTurn, checkTurn } from "../mcp/overload.ts";
 import { LostSegment } from "../store/archive.ts";
 import type { PublicView } from "../view/public.ts";
 import { VERSION } from "../world/files.ts";
@@ -126,6 +126,7 @@ export async function publicRoutes(app: FastifyInstance, view: PublicView, site:
       const { schema, names } = schemaOf(definition, url);
       const exposeHeadRoute = definition.media !== EVENT_STREAM;
       app.get(url, { schema, exposeHeadRoute }, async (request, reply) => {
+        await new Promise<void>(atEndOfTurn);
         const shed = site.rateLimit && url !== "/health" ? checkTurn() : undefined;
         if (shed) return refuse(reply.header("retry-after", OVERLOAD.retryMs / 1000), 429, shed.reason);
         // A misspelt filter would otherwise give an answer that looks right.

@@ -11,37 +11,36 @@ const OVERLOADED: Refusal = {
 /** Small enough that what its calls leave to promises is counted before the next batch starts. */
 const BATCH_CALLS = 32;
 
-/** When this turn of the event loop took its first request. A long tick or a pause before that sheds nobody. */
+/** Set only while a turn's requests run, so a long tick or a pause before that sheds nobody. */
 let turnBegan: number | undefined;
 const batches: (() => void)[][] = [];
 
-function runBatch(): void {
-  for (const work of batches[0] ?? []) work();
-  batches.shift();
+function runBatch(beginsTurn: boolean): void {
+  if (beginsTurn) turnBegan = performance.now();
+  for (const work of batches.shift() ?? []) work();
+}
+
+function endBatch(): void {
   if (batches.length === 0) turnBegan = undefined;
 }
 
-function openBatch(): (() => void)[] {
-  const last = batches.at(-1);
-  if (last && last.length < BATCH_CALLS) return last;
-  setImmediate(runBatch);
-  return batches[batches.push([]) - 1] as (() => void)[];
-}
-
 /**
- * Runs calls that came together one after another, at the end of this turn. A read and a write of a socket
- * between each two would leave the processor's caches cold. `work` must not throw.
+ * Runs requests that came together one after another, at the end of this turn of the event loop. A read and
+ * a write of a socket between each two would leave the processor's caches cold. `work` must not throw.
  */
 export function atEndOfTurn(work: () => void): void {
-  openBatch().push(work);
+  const last = batches.at(-1);
+  if (last && last.length < BATCH_CALLS) last.push(work);
+  else {
+    setImmediate(runBatch, last === undefined || turnBegan !== undefined);
+    // Node settles a batch's promises before it runs this.
+    setImmediate(endBatch);
+    batches.push([work]);
+  }
 }
 
 export function checkTurn(): Refusal | undefined {
-  const now = performance.now();
-  if (turnBegan !== undefined) return now - turnBegan > OVERLOAD.turnMs ? OVERLOADED : undefined;
-  turnBegan = now;
-  if (batches.length === 0) openBatch();
-  return undefined;
+  return turnBegan !== undefined && performance.now() - turnBegan > OVERLOAD.turnMs ? OVERLOADED : undefined;
 }
 
 export function checkBacklog({ backlog }: World): Refusal | undefined {

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { HEARTBEAT_MS, STALLED_HEARTBEATS } from "../../src/http/streams/hub.ts";
-import { checkTurn } from "../../src/mcp/overload.ts";
+import { atEndOfTurn } from "../../src/mcp/overload.ts";
 import { DISK, HELD, MEMORY, OVERLOAD, REQUEST, TICK } from "../../src/world/limits.ts";
 import { meta, rpc, send, servedWorld } from "../mcp/support.ts";
 import { withLimit } from "../support/limits.ts";
@@ -189,10 +189,10 @@ test("requests that come after too long a turn are shed, but /health never is", 
   const clock = vi.spyOn(performance, "now").mockImplementation(() => now);
   onTestFinished(() => clock.mockRestore());
   // As if another request had come first in the turn, and had taken all of it.
-  const hog = () => {
-    checkTurn();
-    now += OVERLOAD.turnMs + 1;
-  };
+  const hog = () =>
+    atEndOfTurn(() => {
+      now += OVERLOAD.turnMs + 1;
+    });
   const statuses = async (text) =>
     (await (await dial(served, text + head("GET /health", "Connection: close"))).answer()).match(
       /(?<=HTTP\/1.1 )\d+|"overloaded"(?=,"reason)/g,
@@ -202,6 +202,8 @@ test("requests that come after too long a turn are shed, but /health never is", 
   expect(await statuses(head("GET /pulse"))).toEqual(["429", "200"]);
   expect(await statuses(posting(body.length) + body)).toEqual(["200", '"overloaded"', "200"]);
   served.app.server.off("request", hog);
+  // Time that passes between turns, as in a long tick, counts against nobody.
+  now += 10 * OVERLOAD.turnMs;
   expect((await get(served, "/pulse")).status).toBe(200);
 });
 
