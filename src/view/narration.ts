@@ -14,13 +14,22 @@ const LINE_LENGTH = 300;
 /** An enum's values are law, as the template is. One like this cannot end a sentence or a line, so it needs no quotes. */
 const PLAIN_WORDS = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} _-]*$/u;
 
-/** One pass, so that a value that looks like a placeholder stays as it is. */
-function render(template: string, value: (name: string) => string | undefined): string {
-  return template.replace(/\{([a-z][a-z0-9_]*)\}/g, (placeholder, name) => value(name) ?? placeholder);
+const PLACEHOLDER = /\{([a-z][a-z0-9_]*)\}/;
+
+/** A law's templates by path, each split so that its placeholders' names are the odd parts. */
+const templates = new WeakMap<Law, Map<string, readonly string[] | null>>();
+
+/** One pass, so that a value that looks like a placeholder stays as it is. Null if there is no such template. */
+function render(law: Law, path: string, value: (name: string) => string | undefined): string | null {
+  const known = templates.get(law) ?? new Map<string, readonly string[] | null>();
+  if (!known.has(path)) templates.set(law, known.set(path, law.text(path)?.split(PLACEHOLDER) ?? null));
+  const parts = known.get(path);
+  if (!parts) return null;
+  return parts.reduce((text, part, index) => text + (index % 2 === 0 ? part : (value(part) ?? `{${part}}`)));
 }
 
 export function say(law: Law, key: string, values: Record<string, string | number> = {}): string {
-  return render(law.text(`narrate.${key}`) ?? "", (name) => own(values, name)?.toString());
+  return render(law, `narrate.${key}`, (name) => own(values, name)?.toString()) ?? "";
 }
 
 function agentPhrase(state: OpenState, id: string): string {
@@ -42,7 +51,6 @@ export function describeEntity(
   { id, type, position, owner, fields }: Omit<Listed, "distance">,
 ) {
   const { law } = state;
-  const template = law.text(`types.${type}`);
   const values: Record<string, Value> = { id, type, position, owner: owner ?? null, ...fields };
   const phrase = (name: string) => {
     const value = own(values, name);
@@ -51,7 +59,7 @@ export function describeEntity(
     const isRef = name === "id" || name === "type" || name === "owner" || field?.type === "ref";
     return value === undefined ? "(veiled)" : valuePhrase(state, value, isRef);
   };
-  const described = template === null ? null : render(template, phrase);
+  const described = render(law, `types.${type}`, phrase);
   if (type === AGENT) return agentPhrase(state, id) + (described === null ? "" : `, ${described}`);
   return `${described ?? `a ${type}`} (${id})`;
 }
