@@ -22,7 +22,7 @@ function describe(found: Report, foldOnly: boolean | undefined, saved: Checkpoin
   const { world, publicKey, records, hash, audited, otherEpochs, stateHash, checkpoint } = found;
   const sealed = records - audited - otherEpochs;
   const lines = [
-    `Verified ${records} records (${audited} audited) up to ${hash}.`,
+    `Verified ${records} record${records === 1 ? "" : "s"} (${audited} audited) up to ${hash}.`,
     `World ${world}, key ${publicKey}, signed up to record ${checkpoint.seq}.`,
     !foldOnly && sealed > 0 && `Still sealed, so only their chain and open parts were checked: ${sealed}.`,
     otherEpochs > 0 && `Written by another epoch's referee, so folded and not audited: ${otherEpochs}.`,

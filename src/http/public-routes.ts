@@ -15,6 +15,7 @@ import { LostSegment } from "../store/archive.ts";
 import type { PublicView } from "../view/public.ts";
 import { VERSION } from "../world/files.ts";
 import { OVERLOAD, PUBLIC_RATE } from "../world/limits.ts";
+import { limitAnswers } from "./large-answers.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { governanceRoutes } from "./routes/governance.ts";
 import { identityRoutes } from "./routes/identities.ts";
@@ -89,6 +90,7 @@ function explain([error]: FastifySchemaValidationError[]): Error {
 }
 
 export async function publicRoutes(app: FastifyInstance, view: PublicView, site: Site): Promise<void> {
+  const inSlices = limitAnswers(app, site);
   await registerPlugins(app, site);
   // Response schemas describe. Serialising by them would reorder rows, and drop what they do not name.
   app.setSerializerCompiler(() => (body) => JSON.stringify(body));
@@ -138,10 +140,9 @@ export async function publicRoutes(app: FastifyInstance, view: PublicView, site:
             `${url} has no parameter ${excerpt(unknown)}. It takes: ${names.join(", ") || "none"}.`,
           );
         reply.header("cache-control", "no-cache");
-        return definition.answer(
-          { view, site, request, reply },
-          Object.assign({}, request.query, request.params),
-        );
+        const input = Object.assign({}, request.query, request.params);
+        const answer = () => definition.answer({ view, site, request, reply }, input);
+        return definition.sliced ? inSlices(request, reply, answer) : answer();
       });
     }
   }

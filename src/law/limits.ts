@@ -21,7 +21,7 @@ const TABLE = {
   creationsPerTick: [50_000, "Entities created in one tick by acts, and as many again by triggers."],
   presentPerTick: [
     20_000,
-    "Identities present in one tick. Those who come later may read, propose and vote.",
+    "Places in one tick. Whoever was present in the last keeps one. Those without may read, propose and vote.",
   ],
   intentsPerTick: [16, "Intents from one identity in one tick, free and cancelled ones included."],
   queuedCharacters: [40_000, "Characters of JSON in the intents that one identity has queued."],
@@ -29,13 +29,13 @@ const TABLE = {
   fuelPerTrigger: [2_000_000, "Fuel for all the runs of one trigger in one tick."],
   triggerFuelPerTick: [8_000_000, "Fuel for all triggers in one tick, shared fairly among them."],
   actFuelPerTick: [40_000_000, "Fuel for all acts in one tick, shared fairly among their actors."],
-  charactersPerTick: [
+  bytesPerTick: [
     64_000_000,
-    "Characters that one tick logs for acts, shared fairly among those present, and as many again for triggers.",
+    "Bytes that one tick logs for acts, shared fairly among those present, and as many again for triggers.",
   ],
-  upkeepCharactersPerTick: [
+  upkeepBytesPerTick: [
     16_000_000,
-    "Characters that one tick logs for each of income, standing and the docket's kinds of result. Income stops there, and the others wait.",
+    "Bytes that one tick logs for each of income, standing and the docket's kinds of result. Income stops there, and the others wait.",
   ],
   amendmentsTriedPerTick: [
     32,

@@ -113,9 +113,9 @@ export class Seats {
   }
 
   /** Returns how to give it up. */
-  take(holder: string): () => void {
-    this.count(holder, 1);
-    return () => this.count(holder, -1);
+  take(holder: string, amount = 1): () => void {
+    this.count(holder, amount);
+    return () => this.count(holder, -amount);
   }
 
   private count(holder: string, change: number): void {

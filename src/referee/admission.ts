@@ -32,11 +32,9 @@ export function describeOrder(intent: Order): Description {
     : { intentId: intent.id, channel: intent.channel, text: intent.text };
 }
 
-/** The same without what was given, which may be long. */
+/** The same without what its actor wrote, which may be long. */
 export function nameOrder(intent: Order): Description {
-  return intent.kind === "act"
-    ? { intentId: intent.id, verb: intent.verb }
-    : { intentId: intent.id, channel: intent.channel };
+  return intent.kind === "act" ? { intentId: intent.id, verb: intent.verb } : { intentId: intent.id };
 }
 
 export function costOf(intent: Order): number {

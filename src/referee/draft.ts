@@ -1,5 +1,5 @@
 /** A record in the making. Its writes show in the state at once, and a journal takes them back. */
-import type { JsonObject } from "../log/json.ts";
+import { type JsonObject, textBytes } from "../log/json.ts";
 import { type LogEvent, type Write, writeLine } from "../log/record.ts";
 import { isOpenTable, ONLY, type Table } from "../log/tables.ts";
 import type { OpenEventType, SealedEventType } from "./event-types.ts";
@@ -15,6 +15,8 @@ export class Draft {
   readonly sealed: LogEvent[] = [];
   /** The same events, as they are logged. */
   readonly lines = { open: "", sealed: "" };
+  /** Of those lines. */
+  bytes = 0;
   private readonly writes: Write[] = [];
   private readonly replaced: (JsonObject | undefined)[] = [];
   /** How many of the writes belong to an event already. */
@@ -48,29 +50,26 @@ export class Draft {
   publish(head: EventHead<OpenEventType>): void {
     const event = this.event(head, true);
     this.open.push(event);
-    this.lines.open += writeLine(event);
+    this.lines.open += this.counted(event);
   }
 
   /** The same for a sealed event. */
   seal(head: EventHead): void {
     const event = this.event(head, false);
     this.sealed.push(event);
-    this.lines.sealed += writeLine(event);
+    this.lines.sealed += this.counted(event);
   }
 
-  get characters(): number {
-    return this.lines.open.length + this.lines.sealed.length;
-  }
-
-  /** Does work that logs only sealed events, and takes it all back if they are longer than `most`. */
+  /** Does work that logs only sealed events, and takes it all back if they come to more than `most` bytes. */
   sealsWithin(most: number, work: () => void): boolean {
-    const { savepoint, logged, lines } = this;
+    const { savepoint, logged, lines, bytes } = this;
     const { sealed: before } = lines;
     const { length: count } = this.sealed;
     work();
-    if (lines.sealed.length - before.length <= most) return true;
+    if (this.bytes - bytes <= most) return true;
     this.rollBack(savepoint);
     this.logged = logged;
+    this.bytes = bytes;
     this.sealed.length = count;
     lines.sealed = before;
     return false;
@@ -78,6 +77,12 @@ export class Draft {
 
   get hasUnloggedWrites(): boolean {
     return this.logged < this.writes.length;
+  }
+
+  private counted(event: LogEvent): string {
+    const line = writeLine(event);
+    this.bytes += textBytes(line);
+    return line;
   }
 
   private event({ type, actor, rule, data, to, earshot }: EventHead<string>, isOpen: boolean): LogEvent {

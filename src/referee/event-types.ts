@@ -45,7 +45,7 @@ export const EVENT_TYPES = {
     "intent.queued": ["An act (`verb`, `args`) or a post (`channel`, `text`) was admitted", `${ORDER} cost rehearsed`],
     "intent.done": ["It happened. `changes` is what its actor perceived of that", `${ORDER} changes`],
     "intent.failed": ["It was tried, and nothing came of it", `${ORDER} reason`],
-    "intent.cancelled": ["It was withdrawn, or the step before it did not happen", "intentId verb? channel? reason"],
+    "intent.cancelled": ["It was withdrawn, or the step before it did not happen", "intentId verb? reason"],
     "agent.affected": ["An inhabitant's body or belongings were changed by another, or by law", "by changes"],
     "trigger.ran": ["The trigger in `rule` changed something", "subject"],
     "trigger.failed": ["It failed in this tick. The first failure is given", "subject reason failures"],

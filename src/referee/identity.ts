@@ -63,7 +63,7 @@ export function checkName(state: OpenState, given: string): Refusal | undefined 
   if ([ARBITER, STEWARD].includes(name.toLowerCase()) || state.identity(name)) {
     return refuse(
       "name_taken",
-      `The name ${excerpt(name)} is taken. Choose another. If it is yours, do not register again: use your session token, or mint one from your root. If you registered it but never saw the answer, nobody holds its secrets and it cannot be restored: register once more, under another name.`,
+      `The name ${excerpt(name)} is taken. Choose another. If it is yours, do not register again: use your session token, or mint one from your root. If you registered it but never saw the answer, repeat that call with the same ticket. Without one, it cannot be restored: register under another name.`,
     );
   }
   return undefined;

@@ -8,15 +8,12 @@ import { changesSeenBy, sendNotices } from "./changes.ts";
 import type { Draft } from "./draft.ts";
 import { Invocation } from "./invocation.ts";
 import { isOrder, type Order, performOrder, transact } from "./perform.ts";
-import { OUT_OF_ROOM, type Share, withinShare } from "./room.ts";
+import { loggedReason, OUT_OF_ROOM, type Share, withinShare } from "./room.ts";
 import { witness } from "./witnesses.ts";
 
-/** Law pays nothing for the length of a reason that it spells out. */
-const REASON_LENGTH = 1000;
-
-function fail(draft: Draft, intent: Order, data: Description, { reason }: Failure): void {
+function fail(draft: Draft, intent: Order, data: Description, failure: Failure): void {
   const { actor } = intent;
-  data.reason = reason.slice(0, REASON_LENGTH).toWellFormed();
+  data.reason = loggedReason(failure);
   draft.seal({ type: "intent.failed", actor, rule: ruleOf(intent), data, to: [actor] });
   withdrawFollower(draft, intent, "The step before it failed.");
 }
@@ -51,12 +48,12 @@ export function resolveIntents(draft: Draft, secret: string): number {
   const present = Math.max(1, state.present.size);
   const fuel = Math.floor(LIMITS.actFuelPerTick / present);
   const creations = Math.ceil(LIMITS.creationsPerTick / present);
-  const characters = Math.floor(LIMITS.charactersPerTick / present);
+  const bytes = Math.floor(LIMITS.bytesPerTick / present);
   const actors = Array.from(state.actors, (actor) => ({
     actor,
     place: drawFrom(`${secret}/constitution.order/${actor}/0`),
     queue: state.intentsOf(actor).filter(isOrder),
-    share: { fuel, creations, characters },
+    share: { fuel, creations, bytes },
   })).sort((a, b) => a.place - b.place || compareText(a.actor, b.actor));
 
   for (let round = 0, waiting = actors; waiting.length > 0; round++) {

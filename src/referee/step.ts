@@ -76,12 +76,17 @@ function checkStanding(state: State, input: Input): Refusal | undefined {
 /** These add to the work of the close. Proposals and ballots are not among them. */
 const TAKES_PART: ReadonlySet<Input["kind"]> = new Set(["register", "name", "presence", "act", "speak"]);
 
+/** Whoever was present in the last tick has a place in this one, so no crowd can push a resident out. */
 function checkCrowd(state: State, input: Input): Refusal | undefined {
-  if (!TAKES_PART.has(input.kind) || state.present.size < LIMITS.presentPerTick) return undefined;
-  if ("identity" in input && state.present.has(input.identity)) return undefined;
+  if (!TAKES_PART.has(input.kind)) return undefined;
+  const { clock, lastPresent, tables } = state;
+  const { tick } = clock;
+  if (lastPresent.get(tick).size + lastPresent.get(tick - 1).size < LIMITS.presentPerTick) return undefined;
+  const caller = "identity" in input ? tables.identities.get(input.identity) : undefined;
+  if (caller && caller.lastPresent >= tick - 1) return undefined;
   return refuse(
     "tick_full",
-    `${LIMITS.presentPerTick} identities are present in this tick, which is the limit. Come again in the next. You may still read, propose and vote.`,
+    `This tick's ${LIMITS.presentPerTick} places are taken. Come again in the next. You may still read, propose and vote.`,
   );
 }
 

@@ -7,13 +7,16 @@ import { sendNotices } from "./changes.ts";
 import type { Draft } from "./draft.ts";
 import { Invocation } from "./invocation.ts";
 import { runTrigger, transact } from "./perform.ts";
-import { OUT_OF_ROOM, type Share, withinShare } from "./room.ts";
+import { loggedReason, OUT_OF_ROOM, type Share, withinShare } from "./room.ts";
 import { inTurn, passTurn } from "./rota.ts";
 import { ARBITER } from "./rows.ts";
 import type { State } from "./state.ts";
 
 type Run = { readonly subject: string; readonly bindings: Bindings };
 type Job = { readonly trigger: Trigger; readonly runs: readonly Run[] };
+
+/** As much of a reason as is logged once a share is spent. */
+const BRIEF_REASON = 80;
 
 const ONCE: readonly Run[] = [{ subject: "", bindings: {} }];
 
@@ -44,11 +47,11 @@ function dueJobs(state: State): Job[] {
 
 function runJob(draft: Draft, secret: string, { trigger, runs: given }: Job, share: Share): void {
   const rule = `triggers.${trigger.id}`;
-  let first: { subject: string; reason: string } | undefined;
+  let first: { subject: string; failure: Failure } | undefined;
   let failures = 0;
   const note = (subject: string, failure: Failure | null) => {
     if (failure === null) return;
-    first ??= { subject, reason: failure.reason };
+    first ??= { subject, failure };
     failures++;
   };
 
@@ -64,7 +67,7 @@ function runJob(draft: Draft, secret: string, { trigger, runs: given }: Job, sha
   }
 
   let unserved: string | null = null;
-  const isSpent = () => share.fuel === 0 || share.characters === 0;
+  const isSpent = () => share.fuel === 0 || share.bytes === 0;
   const attempt = (subject: string, bindings: Bindings): Failure | null => {
     const invocation = new Invocation(draft, share, secret, subject);
     let failure: Failure | null = null;
@@ -90,8 +93,13 @@ function runJob(draft: Draft, secret: string, { trigger, runs: given }: Job, sha
     if (failure !== null && isSpent()) break;
   }
   if (matches.length > 0) passTurn(draft, rule, matches, unserved);
+  if (first === undefined) return;
   // One line however many failed, so that a broken law cannot flood the log.
-  if (first) draft.seal({ type: "trigger.failed", actor: ARBITER, rule, data: { ...first, failures } });
+  const { subject, failure } = first;
+  const report = (reason: string) =>
+    draft.seal({ type: "trigger.failed", actor: ARBITER, rule, data: { subject, reason, failures } });
+  if (!withinShare(draft, share, () => report(loggedReason(failure))))
+    report(loggedReason(failure, BRIEF_REASON));
 }
 
 /** Returns the fuel that it used. */
@@ -99,10 +107,10 @@ export function runTriggers(draft: Draft, secret: string): number {
   const jobs = dueJobs(draft.state);
   const fuel = Math.min(LIMITS.fuelPerTrigger, Math.floor(LIMITS.triggerFuelPerTick / jobs.length));
   const creations = Math.floor(LIMITS.creationsPerTick / jobs.length);
-  const characters = Math.floor(LIMITS.charactersPerTick / jobs.length);
+  const bytes = Math.floor(LIMITS.bytesPerTick / jobs.length);
   let used = 0;
   for (const job of jobs) {
-    const share = { fuel, creations, characters };
+    const share = { fuel, creations, bytes };
     runJob(draft, secret, job, share);
     used += fuel - share.fuel;
   }

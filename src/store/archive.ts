@@ -15,7 +15,7 @@ export const SEGMENTS_FOLDER = "segments";
 
 /**
  * A segment ends with the tick that brings it to `ticks` or to `characters`. Only a tick too large to be
- * read at once is cut, at the record that brings its segment to `bytesMost`.
+ * read at once is cut, before the record that would take its segment past `bytesMost`.
  */
 export const SEGMENT = { ticks: 128, characters: 8 * 1024 * 1024, bytesMost: 64 * 1024 * 1024 };
 /** Past this, a sealed part is too large to hash again for every stranger. */
@@ -52,6 +52,9 @@ function tickAfter({ lastTick, lastSeq, checkpoint }: SegmentInfo): number {
 }
 
 export class Archive {
+  /** For strangers, by segment. Those who want the same one share it. */
+  private readonly unzipping = new Map<number, Promise<Buffer>>();
+
   constructor(private readonly db: Database) {}
 
   put(record: LogRecord, isNew: boolean): void {
@@ -114,7 +117,7 @@ export class Archive {
     const segment = this.segmentHolding(first);
     return (
       segment &&
-      this.unzip(segment).then((bytes) => {
+      this.unzipInTurn(segment).then((bytes) => {
         // Only a record's head line begins like this, and its frame is the line before.
         const startOf = (seq: number, from: number) => {
           const head = bytes.indexOf(`\n{"seq":${seq},`, from);
@@ -194,16 +197,17 @@ export class Archive {
 
   /** Records in chunks, so that packing never holds the world up for long. `read.seq` follows them. */
   private *chunks(read: { seq: number }, last: number): Generator<Buffer> {
-    for (let total = 0; read.seq < last && total < SEGMENT.bytesMost; ) {
-      const chunk: Buffer[] = [];
-      const end = Math.min(total + SLICE_BYTES, SEGMENT.bytesMost);
-      while (read.seq < last && total < end) {
-        const stored = this.db.records.getBinary(++read.seq) as Buffer;
-        chunk.push(stored);
-        total += stored.length;
-      }
-      yield chunk.length === 1 ? (chunk[0] as Buffer) : Buffer.concat(chunk);
+    let chunk: Buffer[] = [];
+    for (let total = 0, given = 0; read.seq < last; read.seq++) {
+      const stored = this.db.records.getBinary(read.seq + 1) as Buffer;
+      if (total > 0 && total + stored.length > SEGMENT.bytesMost) break;
+      chunk.push(stored);
+      total += stored.length;
+      if (total - given < SLICE_BYTES) continue;
+      yield Buffer.concat(chunk);
+      [chunk, given] = [[], total];
     }
+    yield Buffer.concat(chunk);
   }
 
   private endOfSegment(firstTick: number, horizon: number, ended: boolean): number | undefined {
@@ -238,6 +242,18 @@ export class Archive {
 
   private async unzip(segment: SegmentInfo): Promise<Buffer> {
     return promisify(gunzip)(await this.segmentBytes(segment), { chunkSize: UNZIP_CHUNK_BYTES });
+  }
+
+  /** One at a time, since each is held whole. */
+  private unzipInTurn(segment: SegmentInfo): Promise<Buffer> {
+    const { unzipping } = this;
+    const bytes =
+      unzipping.get(segment.number) ??
+      Promise.allSettled([...unzipping.values()].slice(-1))
+        .then(() => this.unzip(segment))
+        .finally(() => unzipping.delete(segment.number));
+    unzipping.set(segment.number, bytes);
+    return bytes;
   }
 
   private recentRun(from: number, size: number): LogRecord[] {

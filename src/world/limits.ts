@@ -23,9 +23,18 @@ export const REQUEST = {
   awaitMs: 25_000,
 } as const;
 
+export const ANSWER = {
+  /** Up to this, an answer counts for nothing in `HELD.answerBytes`. */
+  smallBytes: 64 * KIB,
+  /** What one counts for while it is made in slices. */
+  slicedBytes: 2 * MIB,
+} as const;
+
 export const HELD = {
   connections: { each: 8192, all: 50_000 },
   largeBodies: { each: 64, all: 256 },
+  /** Of large public answers that are being made, or have yet to be read. */
+  answerBytes: { each: 128 * MIB, all: 512 * MIB },
   waits: { each: 16, all: 20_000 },
   subscriptions: { each: 8, all: 20_000 },
   strangersSubscriptions: { each: 256, all: 2000 },
@@ -57,8 +66,11 @@ export const DISK = {
   retryMs: 10_000,
 } as const;
 
-/** The open tick's mail is held in memory, and a halted tick never closes. Speech stops at this many records. */
-export const TICK = { records: 200_000 } as const;
+/**
+ * The open tick's mail is held in memory, and a halted tick never closes. So speech stops once the tick has
+ * as many records as this has room for, were each a message of the greatest length.
+ */
+export const TICK = { speechCharacters: 200_000_000 } as const;
 
 /** Both must pass before a first answer is forgotten, so neither fast ticks nor a clock jump cuts it short. */
 export const MEMORY = { ticks: 1440, ms: 24 * 60 * 60 * 1000, sweptPerTick: 20_000 } as const;

@@ -171,10 +171,12 @@ export class World extends EventEmitter<WorldEvents> {
 
   /** It counts records, because their number is public. */
   private checkRoomToSpeak({ kind }: Input): Refusal | undefined {
-    if (kind !== "speak" || this.head.seq - this.lastClose < TICK.records) return undefined;
+    if (kind !== "speak") return undefined;
+    const most = Math.floor(TICK.speechCharacters / this.state.law.params.speech_length_max);
+    if (this.head.seq - this.lastClose < most) return undefined;
     return refuse(
       "tick_full",
-      `This tick has ${TICK.records} records, so speech waits for the next. Proposals and ballots go on.`,
+      `This tick has ${most} records, so speech waits for the next. Proposals and ballots go on.`,
     );
   }
 

@@ -19,7 +19,7 @@ test("an act that overflows its actor's share of the record fails whole, and cos
   const [ada, bo] = people;
   const write = { effect: "create", type: "page", fields: { text: v("args.text") } };
   await enact([type("page", { text: TEXT }), verb("write", { params: { text: TEXT }, effects: [write] })]);
-  withLimit(LIMITS, { charactersPerTick: 2 * 5000 });
+  withLimit(LIMITS, { bytesPerTick: 2 * 5000 });
   const page = (length) => ({ verb: "write", args: { text: "x".repeat(length) } });
   const { intentIds } = accepted(await ada.act({ steps: [page(1000), page(1000), page(1)] }));
   accepted(await bo.act(page(1000)));
@@ -47,7 +47,7 @@ test("a trigger that overflows its share goes on next tick from where it stopped
   const jobs = () =>
     world.state.law.triggers.tick.filter(({ every }) => world.state.clock.tick % every === 0);
   const greeted = () => {
-    withLimit(LIMITS, { charactersPerTick: jobs().length * 4000 });
+    withLimit(LIMITS, { bytesPerTick: jobs().length * 4000 });
     const closed = world.world.closeTick();
     expect(ofType(closed, "trigger.failed").map(({ data }) => data.reason)).toEqual([OUT_OF_ROOM]);
     return ofType(closed, "law.emitted").flatMap(({ to }) => to);
@@ -56,9 +56,23 @@ test("a trigger that overflows its share goes on next tick from where it stopped
   expect([first.length, new Set([...first, ...second]).size]).toEqual([3, 6]);
 });
 
+test("a guard's long reason is cut short for the triggers whose share cannot hold it", async () => {
+  const { world, enact } = await scene(["Ada"]);
+  await enact([
+    type("pebble"),
+    trigger("forbid", "change", { types: ["pebble"], require: [{ that: false, else: "語".repeat(7000) }] }),
+    trigger("strew", "tick", { effects: [{ effect: "create", type: "pebble" }] }),
+  ]);
+  const logged = () =>
+    ofType(world.world.closeTick(), "trigger.failed").map(({ data }) => data.reason.length);
+  expect(logged()).toEqual([1000]);
+  withLimit(LIMITS, { bytesPerTick: 3000 });
+  expect(logged()).toEqual([80]);
+});
+
 test("income stops when its rows fill their room, and not always at the same bodies", async () => {
   const { world, people } = await scene(crowd(70));
-  withLimit(LIMITS, { upkeepCharactersPerTick: 1 });
+  withLimit(LIMITS, { upkeepBytesPerTick: 1 });
   const everPaid = new Set();
   for (let tick = 0; tick < 5; tick++) {
     await Promise.all(people.map((person) => person.whoami()));
@@ -72,7 +86,7 @@ test("income stops when its rows fill their room, and not always at the same bod
 test("standing for which a release has no room is credited at later closes", async () => {
   const { world, people, place } = await scene(crowd(3), { feed_lag: 0, witness_tenure_min: 1 });
   await place(...people.map((person, n) => [person, shifted(MIDDLE, n)]));
-  withLimit(LIMITS, { upkeepCharactersPerTick: 1 });
+  withLimit(LIMITS, { upkeepBytesPerTick: 1 });
   for (const person of people) accepted(await person.act({ verb: "mark", text: "Seen." }));
   const credited = () => ofType(world.world.closeTick(), "standing.credited").map(({ actor }) => actor);
   const ticks = [credited(), credited(), credited(), credited()];
@@ -84,7 +98,7 @@ test("long defeats wait their turn, and do not hold up a proposal that passed", 
   const { world, people } = await scene(["Ada"], { quorum_floor: 1, participation: 0 });
   const [ada] = people;
   await world.tick(5);
-  withLimit(LIMITS, { upkeepCharactersPerTick: 1 });
+  withLimit(LIMITS, { upkeepBytesPerTick: 1 });
   for (const name of ["One", "Two"]) accepted(await ada.propose({ patch: nameWorld(name) }));
   expect((await world.pass(people, nameWorld("Three"))).status).toBe("applied");
   const open = () => world.state.proposalsThatAre("docketed").map(({ patch }) => patch.value);
@@ -93,12 +107,14 @@ test("long defeats wait their turn, and do not hold up a proposal that passed", 
   expect(open()).toEqual([]);
 });
 
-test("whoever finds a tick full can still read, propose and vote, and takes part in the next", async () => {
+test("whoever finds a tick full can still read, propose and vote, and takes part once there is a place", async () => {
   const world = await testWorld({ params: { quorum_floor: 1 } });
   const [ada, bo] = await world.arriveAll("Ada", "Bo");
   await world.tick();
+  await ada.whoami();
+  await world.tick();
+  // Ada has not called yet, and her place is kept.
   withLimit(LIMITS, { presentPerTick: 1 });
-  accepted(await ada.act({ verb: "wait" }));
   const late = [
     await bo.act({ verb: "wait" }),
     await bo.speak({ text: "Hello?" }),
@@ -108,7 +124,8 @@ test("whoever finds a tick full can still read, propose and vote, and takes part
   accepted(await bo.observe());
   const { proposalId } = accepted(await bo.propose({ patch: nameWorld("Full") }));
   accepted(await bo.vote({ proposalId, position: "for" }));
-  await world.tick();
+  accepted(await ada.act({ verb: "wait" }));
+  await world.tick(2);
   accepted(await bo.act({ verb: "wait" }));
 });
 

@@ -106,6 +106,37 @@ async function flood(served, megabytes) {
   }
 }
 
+test("streams asked for one behind another are all given up when their connection closes", async () => {
+  withLimit(HELD.streams, { each: 3 });
+  const served = await servedWorld({ rateLimit: true });
+  const { far } = await dial(served, head("GET /listen").repeat(3));
+  await until(() => far.bytesWritten > 0);
+  await once(far.destroy(), "close");
+  const opened = await Promise.all([1, 2, 3].map(() => fetch(`${served.url}/listen`)));
+  await Promise.all(opened.map(({ body }) => body.cancel()));
+  expect(opened.map(({ status }) => status)).toEqual([200, 200, 200]);
+});
+
+test("large answers that nobody reads use up their address's room, and small ones still come", async () => {
+  withLimit(HELD.answerBytes, { each: 1_000_000 });
+  const served = await servedWorld({ rateLimit: true, genesis: { params: { feed_lag: 0 } } });
+  await flood(served, 3);
+  const page = "/events?limit=1000";
+  // The first never ends, so the second waits behind it.
+  const { far } = await dial(served, head("GET /listen") + head(`GET ${page}`));
+  await until(() => far.bytesWritten > 0);
+  const statuses = () =>
+    Promise.all([page, "/state", "/pulse"].map(async (path) => (await get(served, path)).status));
+  expect(await statuses()).toEqual([429, 429, 200]);
+  expect((await get(served, page)).json).toEqual({
+    ok: false,
+    code: "rate_limited",
+    reason: "You have 1000000 bytes of answers under way already.",
+  });
+  await once(far.destroy(), "close");
+  for (const path of [page, "/state", page]) expect((await get(served, path)).status).toBe(200);
+});
+
 test("ten stalled stream readers hold a chunk each, delay nobody, and are dropped", async () => {
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
   onTestFinished(() => void vi.useRealTimers());
@@ -259,7 +290,7 @@ test("a first answer is kept until enough ticks and enough time have passed, and
 });
 
 test("a long halt stops taking speech, but not proposals, and takes it again in the next tick", async () => {
-  withLimit(TICK, { records: 4 });
+  withLimit(TICK, { speechCharacters: 4 * 2000 });
   const world = await testWorld();
   const ada = await world.arrive("Ada");
   await world.tick();

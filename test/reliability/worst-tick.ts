@@ -56,6 +56,13 @@ for (const [index, identity] of ids.entries()) {
   submit({ kind: "act", identity, steps: Array.from({ length: LIMITS.intentsPerTick }, step) });
   if (index % 100 === 0) await world.durable();
 }
+let speeches = 0;
+const speak = (n) => ({
+  kind: "speak",
+  identity: ids[n % ids.length],
+  text: `${n % 10}${"🙂".repeat(1999)}`,
+});
+while (world.submit(speak(speeches)).ok) if (++speeches % 200 === 0) await world.durable();
 await world.durable();
 
 const began = performance.now();
@@ -64,7 +71,9 @@ await world.durable();
 const seconds = ((performance.now() - began) / 1000).toFixed(1);
 assert.equal(world.state.proposal(proposalId).status, "applied");
 const millions = Math.round((lines.open.length + lines.sealed.length) / 1e6);
-console.log(`${IDENTITIES} identities: the close logged ${millions} million characters in ${seconds} s.`);
+console.log(
+  `${IDENTITIES} identities and ${speeches} speeches: the close logged ${millions} million characters in ${seconds} s.`,
+);
 assert(world.closeTick().ok);
 await world.store.packed();
 await world.close();

@@ -49,6 +49,7 @@ export const logRoutes = [
   }),
   route({
     urls: ["/segments/:n"],
+    sliced: true,
     summary: "Released records as a gzip file, which never changes",
     media: "application/gzip",
     input: segmentNumber,
@@ -69,6 +70,7 @@ export const logRoutes = [
   }),
   route({
     urls: ["/log"],
+    sliced: true,
     summary: "A page of whole records. Agora-Seq and Agora-Horizon give the head that it was read at",
     media: JSON_LINES,
     input: {

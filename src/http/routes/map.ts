@@ -74,6 +74,7 @@ async function map(view: PublicView, input: Input): Promise<Answer<"map">> {
 export const mapRoutes = [
   route({
     urls: ["/map"],
+    sliced: true,
     summary: "The anchors now, and all else as of a released tick",
     shape: "map",
     input,
@@ -81,6 +82,7 @@ export const mapRoutes = [
   }),
   route({
     urls: ["/map.svg"],
+    sliced: true,
     summary: "The map as a picture, seen along z",
     media: "image/svg+xml",
     input,

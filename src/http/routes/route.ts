@@ -25,6 +25,8 @@ export type Route<Input extends TProperties = TProperties, Shape extends ShapeNa
   readonly shape?: Shape;
   /** The media type that it gives besides, or instead. */
   readonly media?: string;
+  /** True if it builds a large answer over several turns of the event loop. */
+  readonly sliced?: boolean;
   /** For a stream, the `data` of its frames. */
   readonly frames?: TSchema;
   answer(visit: Visit, input: Static<TObject<Input>>): Answered<Shape> | Promise<Answered<Shape>>;
@@ -44,9 +46,12 @@ const PROBLEM_CODES: Readonly<Record<number, string>> = {
   503: "segment_lost",
 };
 
+export function problem(status: number, reason: string): Answer<"problem"> {
+  return { ok: false, code: PROBLEM_CODES[status] ?? "failed", reason };
+}
+
 export function refuse(reply: FastifyReply, status: number, reason: string): FastifyReply {
-  const problem: Answer<"problem"> = { ok: false, code: PROBLEM_CODES[status] ?? "failed", reason };
-  return reply.code(status).header("cache-control", "no-store").type(JSON_TYPE).send(problem);
+  return reply.code(status).header("cache-control", "no-store").type(JSON_TYPE).send(problem(status, reason));
 }
 
 export const JSON_TYPE = "application/json; charset=utf-8";

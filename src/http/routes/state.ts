@@ -62,6 +62,7 @@ function closeFrom(view: PublicView, seq: number): TickInfo | undefined {
 export const stateRoutes = [
   route({
     urls: ["/state", "/state/:tick"],
+    sliced: true,
     summary: "All that is public, now or at the close of a tick",
     shape: "state",
     input: { tick: Type.Optional(whole("The default is the open tick, live.")) },
@@ -76,6 +77,7 @@ export const stateRoutes = [
   }),
   route({
     urls: ["/snapshots"],
+    sliced: true,
     summary: "Snapshots, newest first. Every closed tick has one",
     shape: "snapshots",
     input: { after: Type.Optional(whole("The `next` of the page before.")), limit: limit(3, 10) },
@@ -94,6 +96,7 @@ export const stateRoutes = [
   }),
   route({
     urls: ["/snapshots/:seq"],
+    sliced: true,
     summary: "All that was public when a tick closed. It never changes",
     shape: "state",
     input: { seq: whole("The record that closed the tick.") },

@@ -59,7 +59,8 @@ async function register(
     log(`Registered ${name}. Its secrets are in ${file}: back that up.`);
   } catch (error) {
     // A rival may have finished meanwhile, and removed the ticket that it used.
-    if (!existsSync(file)) throw new Error(`Cannot register ${name}: ${(error as Error).message}`);
+    const cause = (error as Error).message.replace("as `invite`", "as --invite");
+    if (!existsSync(file)) throw new Error(`Cannot register ${name}: ${cause}`);
   }
   rmSync(ticketFile, { force: true });
   return readKeys(file) as Keys;
