@@ -67,6 +67,8 @@ test("the rule of every event can be read in rules, and the Record can be read w
   const paths = new Set((await ada.history({ limit: 200 })).events.map(({ rule }) => rule));
   expect(paths).toContain("constitution.governance");
   for (const path of paths) accepted(await ada.rules({ path }));
+  const enacted = (await ada.observe()).record.at(-1);
+  expect([enacted.type, Object.keys(enacted.data).includes("diff")]).toEqual(["proposal.enacted", false]);
   const news = (await ada.history({ record: true })).events.map((event) => event.type);
   expect(news).toEqual(["world.created", "identity.arrived", "proposal.filed", "proposal.enacted"]);
 });

@@ -49,6 +49,10 @@ const Event = Type.Unsafe<PublicEvent>(
     actor: text("An identity's id, `steward` or `arbiter`."),
     rule: text("What authorised it."),
     data: object("Depends on the type: docs/events.md lists the keys."),
+    to: Type.Optional(list(text("An inhabitant who was told of it by name."))),
+    earshot: Type.Optional(
+      object("Where it could be heard: `at`, `within`, and `vantage` if it went by sight."),
+    ),
     writes: list(Type.Unsafe<Write>({ type: "array", items: {}, description: "[table, key, row or null]" })),
   }),
 );
@@ -81,7 +85,7 @@ const proposal = {
       for: int(),
       against: int(),
       abstain: int(),
-      eligibleWeight: int(),
+      eligibleWeight: int("Fixed at docketing. Weights go on growing, so the ballots may come to more."),
       quorum: int(),
       threshold: text("A fraction, such as 2/3."),
       carries: flag(),

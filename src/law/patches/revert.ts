@@ -29,7 +29,7 @@ export const revert = definePatch({
     const back = returning.length > 0 ? `, and so bring back proposal ${returning.join(", ")}` : "";
     const added = (diff ?? []).some(({ path, before }) => path.startsWith("types.") && before === null);
     const loss = added
-      ? ". Entities of its types, and all that is held in its fields, currency too, are lost"
+      ? ". Entities of its types, and all that is held in its fields, with any currency, are lost"
       : "";
     return `Revert proposal ${proposalId}, which changed ${paths.slice(0, MOST_PATHS_SHOWN).join(", ")}${more}${back}${loss}`;
   },

@@ -12,6 +12,7 @@ import { didYouMeanName } from "../names.ts";
 import { flag, optionalChoice, reading, text, whole } from "../schema.ts";
 import { defineTool, metered } from "../tool.ts";
 import { mailDelivered } from "../waiting.ts";
+import { HOW_TO_REGISTER } from "./whoami.ts";
 
 const DEFAULT_LIMIT = 50;
 /** A caller who names a limit has asked for more than a default result holds. */
@@ -64,7 +65,10 @@ export const history = defineTool({
     if (scope === "mine") {
       const reader = caller === null ? undefined : world.state.identity(caller);
       if (!reader?.name)
-        return refuse("no_token", 'scope: "mine" needs the session token of a named inhabitant.');
+        return refuse(
+          "no_token",
+          `scope: "mine" needs the session token of a named inhabitant. ${HOW_TO_REGISTER}`,
+        );
       if (record)
         return refuse("bad_arguments", '`record` is for the public scope. Leave out scope: "mine".');
       const matches = (note: Note) =>

@@ -5,7 +5,7 @@ import type { Identity } from "../../referee/rows.ts";
 import { briefEvent } from "../../view/events.ts";
 import { readNews } from "../../view/inbox.ts";
 import { say } from "../../view/narration.ts";
-import type { PublicView } from "../../view/public.ts";
+import type { EventLine, PublicView } from "../../view/public.ts";
 import { abridge, RESULT_BYTES } from "../../view/size.ts";
 import { type Look, lookAround, lookBack, showEchoes } from "../../view/surroundings.ts";
 import { listMember, members, type Written, WrittenAnswer, write } from "../../view/written.ts";
@@ -16,6 +16,12 @@ import { awaitClose, mailDelivered } from "../waiting.ts";
 const NEWS_BYTES = 3200;
 const RECORD_ITEMS = 3;
 
+/** There is no room for the paths of a diff, and cut short they would mislead. `history` gives them. */
+function headline(line: EventLine) {
+  const { data, ...event } = briefEvent(line);
+  return { ...event, data: { ...data, diff: undefined } };
+}
+
 /** Everyone is shown the same few, so they are read once for each new public event. */
 const latestRecords = new WeakMap<PublicView, { cursor: number; record: Written }>();
 
@@ -23,7 +29,7 @@ function latestRecord(view: PublicView) {
   let latest = latestRecords.get(view);
   if (latest?.cursor !== view.cursor) {
     const { events } = view.events({ record: true, descending: true, limit: RECORD_ITEMS });
-    const items = events.map((line) => write(abridge(briefEvent(line), 400))).reverse();
+    const items = events.map((line) => write(abridge(headline(line), 400))).reverse();
     latest = { cursor: view.cursor, record: listMember("record", items) };
     latestRecords.set(view, latest);
   }

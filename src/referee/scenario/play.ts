@@ -83,8 +83,10 @@ export class Play {
       }
     }
     const told = notices.flat();
-    for (const text of told.slice(0, NOTICES_TOLD)) this.say(true, `Law said ${quote(text)}`);
-    if (told.length > NOTICES_TOLD) this.say(true, `Law said ${told.length - NOTICES_TOLD} things more.`);
+    // A line that counts the rest is no shorter than one more of them.
+    const shown = told.length === NOTICES_TOLD + 1 ? told : told.slice(0, NOTICES_TOLD);
+    for (const text of shown) this.say(true, `Law said ${quote(text)}`);
+    if (told.length > shown.length) this.say(true, `Law said ${told.length - shown.length} things more.`);
     for (const [rule, reason] of failed) this.sayWhy(`${rule} failed`, reason, fails);
     if (fails !== undefined && failed.size === 0)
       this.say(false, "No trigger failed, but one was expected to.");
