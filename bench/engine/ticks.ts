@@ -31,6 +31,15 @@ function tickOf(bench: Bench, spec: WorldSpec, present = spec.inhabitants): Prom
 }
 
 export const ticks: Suite = async (bench) => {
+  await bench.row({ name: "tick, with nobody present", per: "tick" }, () =>
+    playing(bench, { inhabitants: 10, params: UNLAGGED }, (world) =>
+      timeTicks(world, {
+        ticks: bench.quick ? 20 : 100,
+        prepare() {},
+        units: (sealed) => countOf(sealed, "fuel.used"),
+      }),
+    ),
+  );
   for (const preset of ["agora", "frontier"] as const) {
     for (const inhabitants of [10, 100, ...crowds(bench)]) {
       for (const spread of inhabitants <= 100 || bench.quick ? [false] : [false, true]) {

@@ -29,6 +29,7 @@ export type ToolArguments = {
     actor?: string;
     type?: string;
     proposal?: number;
+    record?: boolean;
     entity?: string;
   };
   observe: Session & { t?: number; map?: boolean; type?: string; offset?: number; await?: boolean };

@@ -1,6 +1,6 @@
 /** The hash of a state: each row's last write as it was logged, a line each, by table and then by key. */
 import { createBLAKE3 } from "hash-wasm";
-import type { JsonObject } from "./json.ts";
+import { type JsonObject, utf8Of } from "./json.ts";
 import { TABLES } from "./tables.ts";
 
 export type RowText = readonly [key: string, json: string];
@@ -14,7 +14,7 @@ export async function stateHasher(): Promise<StateHasher> {
   const hasher = await createBLAKE3();
   return {
     add(table, rows) {
-      for (const [key, json] of rows) hasher.update(`["${table}",${JSON.stringify(key)},${json}]\n`);
+      for (const [key, json] of rows) hasher.update(utf8Of(`["${table}",${JSON.stringify(key)},${json}]\n`));
     },
     digest: () => hasher.digest("hex"),
   };

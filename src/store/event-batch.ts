@@ -94,7 +94,7 @@ export class EventBatch {
 
   /** Returns the size of the tick's records, or undefined if its sealed parts are not all here. */
   release(tick: number): number | undefined {
-    const { sealed, events } = this.db;
+    const { sealed, events, meta } = this.db;
     const json = sealed.get([tick, UNRELEASED]);
     if (json === undefined) return undefined;
     const { count, characters, postings }: Unreleased = JSON.parse(json);
@@ -103,6 +103,7 @@ export class EventBatch {
     if (count > 0) events.putSync(this.cursor + 1, String(tick), { append: true });
     this.index(this.cursor + 1, postings);
     this.cursor += count;
+    meta.putSync(["released", tick], this.cursor);
     return characters;
   }
 

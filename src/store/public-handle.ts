@@ -49,6 +49,11 @@ export function publicHandle(store: Store): PublicView {
     },
     events: (query) => queryEvents(db, store.head.cursor, store.open.law.space, query),
     tick: (tick) => (tick <= store.head.openTick ? db.ticks.get(tick) : undefined),
+    spatialCursor(tick) {
+      if (tick === null) return 0;
+      checkPublic("entities", tick);
+      return db.meta.get(["released", tick]) as number;
+    },
     row(table, key, tick) {
       checkPublic(table, tick);
       return KEY.test(key) ? history.row(table, key, tick) : undefined;

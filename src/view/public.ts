@@ -90,6 +90,8 @@ export interface PublicView {
 
   events(query: EventQuery): EventPage;
   tick(tick: number): TickInfo | undefined;
+  /** The id of the last spatial event of a released tick, or 0 for none. */
+  spatialCursor(tick: number | null): number;
 
   /** Rows as they stood at a tick's close. Each of these throws if that is sealed or has not happened. */
   row(table: Table, key: string, tick: number): string | undefined;

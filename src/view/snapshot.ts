@@ -56,18 +56,6 @@ export function* filedRuns(view: PublicView, table: Table, tick: number | null, 
   }
 }
 
-/** The id of the last spatial event up to a tick. They are released in order of tick, so halving finds it. */
-export function spatialCursor(view: PublicView, tick: number | null): number {
-  let found = 0;
-  for (let high = view.cursor; tick !== null && found < high; ) {
-    const middle = Math.floor((found + high) / 2);
-    const [next] = view.events({ class: "spatial", cursor: middle, limit: 1 }).events;
-    if (next && next.tick <= tick) found = next.id;
-    else high = middle;
-  }
-  return found;
-}
-
 export function liveMoment(view: PublicView): Moment {
   const { state, seq, cursor } = view;
   const { law, clock } = state;
@@ -84,7 +72,7 @@ export function liveMoment(view: PublicView): Moment {
       spatialTick: horizon,
       seq,
       cursor,
-      spatialCursor: spatialCursor(view, horizon),
+      spatialCursor: view.spatialCursor(horizon),
     },
     runs: (table) =>
       isOpenTable(table) ? inRuns(rowTexts(open.get(table) ?? new Map())) : filedRuns(view, table, horizon),
@@ -109,7 +97,7 @@ export function pastMoment(
       spatialTick,
       seq,
       cursor,
-      spatialCursor: spatialCursor(view, spatialTick),
+      spatialCursor: view.spatialCursor(spatialTick),
     },
     runs: (table) => filedRuns(view, table, isOpenTable(table) ? tick : spatialTick),
   };

@@ -7,7 +7,7 @@ import { conform } from "../../referee/conform.ts";
 import { giveWay } from "../../store/give-way.ts";
 import { showAnchor } from "../../view/narration.ts";
 import type { PublicView } from "../../view/public.ts";
-import { filedRuns, spatialCursor } from "../../view/snapshot.ts";
+import { filedRuns } from "../../view/snapshot.ts";
 import { drawMap } from "./map-drawing.ts";
 import { limit, PAGE_CHARACTERS, route, when } from "./route.ts";
 import type { Answer } from "./shapes.ts";
@@ -55,7 +55,7 @@ async function map(view: PublicView, input: Input): Promise<Answer<"map">> {
   return {
     ...now,
     spatialTick,
-    spatialCursor: spatialCursor(view, spatialTick),
+    spatialCursor: view.spatialCursor(spatialTick),
     z: z ?? null,
     size: { x: axes.x.size, y: axes.y.size, z: axes.z.size },
     anchors: anchors
