@@ -40,8 +40,17 @@ function record(result: Result): void {
   print(result, showResult(result));
 }
 
+const unitsUs: number[] = [];
+
 async function measureUnit() {
-  return { ...(await bare.measure()), at: performance.now() };
+  const figures = await bare.measure();
+  unitsUs.push(figures.us);
+  return { ...figures, at: performance.now() };
+}
+
+/** A slow U would flatter a row, so none is taken as slower than the median so far. */
+function unitUs(): number {
+  return Math.min(unit.us, unitsUs.toSorted((a, b) => a - b)[(unitsUs.length - 1) >> 1] as number);
 }
 
 async function run(suite: Suite): Promise<void> {
@@ -69,7 +78,7 @@ async function run(suite: Suite): Promise<void> {
       });
       // A row may take a minute to build its world, so U is taken after it.
       if (performance.now() - unit.at > U_LASTS_MS) unit = await measureUnit();
-      record(judge({ ...row, uUs: unit.us, ...figures }, results));
+      record(judge({ ...row, uUs: unitUs(), ...figures }, results));
     },
   };
   await suite(bench);
