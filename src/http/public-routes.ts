@@ -11,7 +11,7 @@ import Type, { type TProperties } from "typebox";
 import { excerpt } from "../law/quote.ts";
 import { HEAD_HEADERS } from "../log/record.ts";
 import { atEndOfTurn, checkTurn } from "../mcp/overload.ts";
-import { LostSegment } from "../store/archive.ts";
+import { LostSegment } from "../store/segment-files.ts";
 import type { PublicView } from "../view/public.ts";
 import { VERSION } from "../world/files.ts";
 import { OVERLOAD, PUBLIC_RATE } from "../world/limits.ts";

@@ -21,7 +21,7 @@ export function bySight({ params }: Law, at: Vec): Earshot {
 }
 
 /** One who listens, from a cell and the anchor that it is in. */
-export type Hearer = { readonly space: Space; readonly cell: Vec; readonly anchor: Anchor | undefined };
+type Hearer = { readonly space: Space; readonly cell: Vec; readonly anchor: Anchor | undefined };
 
 export function hearerAt(space: Space, cell: Vec): Hearer {
   return { space, cell, anchor: anchorAt(space, cell) };

@@ -1,17 +1,11 @@
 /** The log itself: recent records in LMDB, and released ones packed into immutable gzip segments. */
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
-import { promisify } from "node:util";
-import { createGzip, gunzip } from "node:zlib";
-import { createBLAKE3 } from "hash-wasm";
+import { createGzip } from "node:zlib";
 import { decodeRecords, encodeRecord, LogError, type LogRecord } from "../log/record.ts";
 import type { SegmentInfo, TickInfo } from "../view/public.ts";
-import { commit, type Database, FolderError, syncPath } from "./database.ts";
-import { giveWay } from "./give-way.ts";
-
-export const SEGMENTS_FOLDER = "segments";
+import { commit, type Database } from "./database.ts";
+import { SLICE_BYTES, unzipSegment, writeSegment } from "./segment-files.ts";
 
 /**
  * A segment ends with the tick that brings it to `ticks` or to `characters`. Only a tick too large to be
@@ -20,27 +14,8 @@ export const SEGMENTS_FOLDER = "segments";
 export const SEGMENT = { ticks: 128, characters: 8 * 1024 * 1024, bytesMost: 64 * 1024 * 1024 };
 /** Past this, a sealed part is too large to hash again for every stranger. */
 const LARGE_CHARACTERS = 4096;
-/** As much as is hashed, or read for packing, at a time. */
-const SLICE_BYTES = 256 * 1024;
-const UNZIP_CHUNK_BYTES = 1024 * 1024;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-
-/** A segment that is missing or damaged. Its message names no path outside the folder. */
-export class LostSegment extends FolderError {}
-
-export function segmentFile(number: number): string {
-  return join(SEGMENTS_FOLDER, `${String(number).padStart(8, "0")}.jsonl.gz`);
-}
-
-async function hashOfFile(bytes: Buffer): Promise<string> {
-  const hasher = await createBLAKE3();
-  for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
-    await giveWay();
-    hasher.update(bytes.subarray(at, at + SLICE_BYTES));
-  }
-  return hasher.digest("hex");
-}
 
 function unpack({ firstSeq }: SegmentInfo, bytes: Buffer, from: number): LogRecord[] {
   return [...decodeRecords(utf8.decode(bytes), firstSeq)].slice(from - firstSeq);
@@ -100,12 +75,12 @@ export class Archive {
     for (let seq = first; ; ) {
       const segment = this.segmentHolding(seq);
       const run = segment
-        ? unpack(segment, await (ahead ?? this.unzip(segment)), seq)
+        ? unpack(segment, await (ahead ?? unzipSegment(this.db.dir, segment)), seq)
         : this.recentRun(seq, runSize);
       if (run.length === 0) return;
       // The next is unzipped on another thread while this one is read. If it is lost, that is thrown in its turn.
       const next = segment && this.db.segments.get(segment.number + 1);
-      ahead = next && this.unzip(next);
+      ahead = next && unzipSegment(this.db.dir, next);
       ahead?.catch(() => {});
       yield run;
       seq += run.length;
@@ -135,19 +110,6 @@ export class Archive {
     return last?.value;
   }
 
-  async segmentBytes({ number, firstSeq, lastSeq, hash }: SegmentInfo): Promise<Buffer> {
-    const path = join(this.db.dir, segmentFile(number));
-    const fault = (what: string) =>
-      new LostSegment(
-        `${segmentFile(number)} (records ${firstSeq} to ${lastSeq}) ${what}. Restore it from a backup.`,
-      );
-    const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
-      throw fault(error.code === "ENOENT" ? "is missing" : `cannot be read (${error.code})`);
-    });
-    if ((await hashOfFile(bytes)) !== hash) throw fault("is damaged");
-    return bytes;
-  }
-
   /** Notes the size of a tick's records as it is released. Until then it would give away how much happened. */
   noteReleased(tick: number, characters: number): void {
     this.db.meta.putSync(["size", tick], characters);
@@ -166,7 +128,7 @@ export class Archive {
     const bytes = await pipeline(this.chunks(read, closeOf(lastTick).seq), createGzip(), buffer);
     while (lastTick > firstTick && closeOf(lastTick - 1).seq >= read.seq) lastTick--;
     const number = (previous?.number ?? -1) + 1;
-    await this.writeDurably(segmentFile(number), bytes);
+    const hash = await writeSegment(this.db.dir, number, bytes);
 
     await this.adopt({
       number,
@@ -175,7 +137,7 @@ export class Archive {
       firstTick,
       lastTick,
       bytes: bytes.length,
-      hash: await hashOfFile(bytes),
+      hash,
       checkpoint: closeOf(lastTick),
     });
     return true;
@@ -220,14 +182,6 @@ export class Archive {
     return undefined;
   }
 
-  private async writeDurably(file: string, bytes: Uint8Array): Promise<void> {
-    const { dir } = this.db;
-    await mkdir(join(dir, SEGMENTS_FOLDER), { recursive: true });
-    await writeFile(join(dir, `${file}.part`), bytes, { flush: true });
-    await rename(join(dir, `${file}.part`), join(dir, file));
-    for (const folder of [join(dir, SEGMENTS_FOLDER), dir]) await syncPath(folder);
-  }
-
   private segmentHolding(seq: number): SegmentInfo | undefined {
     const last = this.lastSegment;
     if (last === undefined || seq > last.lastSeq) return undefined;
@@ -240,17 +194,13 @@ export class Archive {
     return this.db.segments.get(low);
   }
 
-  private async unzip(segment: SegmentInfo): Promise<Buffer> {
-    return promisify(gunzip)(await this.segmentBytes(segment), { chunkSize: UNZIP_CHUNK_BYTES });
-  }
-
   /** One at a time, since each is held whole. */
   private unzipInTurn(segment: SegmentInfo): Promise<Buffer> {
     const { unzipping } = this;
     const bytes =
       unzipping.get(segment.number) ??
       Promise.allSettled([...unzipping.values()].slice(-1))
-        .then(() => this.unzip(segment))
+        .then(() => unzipSegment(this.db.dir, segment))
         .finally(() => unzipping.delete(segment.number));
     unzipping.set(segment.number, bytes);
     return bytes;

@@ -9,7 +9,7 @@ const BLOCK_EVENTS = 32;
 const BLOCK_CHARACTERS = 32 * 1024;
 const TYPE_AT = '{"type":"'.length;
 
-export type PlacedBlock = readonly [place: number, block: string];
+type PlacedBlock = readonly [place: number, block: string];
 
 /** Where a block ends depends on the events alone, so after a restart the same ones are made again. */
 export class BlockWriter {

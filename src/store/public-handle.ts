@@ -7,6 +7,7 @@ import { LogError } from "../log/record.ts";
 import { isOpenTable, ONLY, type Table } from "../log/tables.ts";
 import type { PublicView } from "../view/public.ts";
 import { queryEvents } from "./event-log.ts";
+import { readSegment } from "./segment-files.ts";
 import type { Store } from "./store.ts";
 
 /** No key of ours is longer, or holds anything else, and LMDB refuses some that are. */
@@ -70,7 +71,7 @@ export function publicHandle(store: Store): PublicView {
     segments: (after, limit) =>
       Array.from(db.segments.getRange({ start: after + 1, limit }), ({ value }) => value),
     segment: (number) => db.segments.get(number),
-    segmentBytes: (segment) => archive.segmentBytes(segment),
+    segmentBytes: (segment) => readSegment(db.dir, segment),
     async log(after, size, through = Number.POSITIVE_INFINITY) {
       const last = Math.min(through, store.head.seq);
       const released = Math.min(last, db.ticks.get(horizon())?.checkpoint.seq ?? -1);

@@ -176,7 +176,7 @@ export function recover(world: World, code: string): Grant | Refusal {
   return openAccount(world, identity, recoveryCodesLeft - 1);
 }
 
-/** What a successor inherits: inhabitants' credentials that were made by the close of `tick`, and still stand. */
+/** What a fork inherits: inhabitants' credentials that were made by the close of `tick`, and still stand. */
 export function accountsAsOf(vault: Vault, tick: number): VaultChange[] {
   const credentials = new Map<string, Credential>();
   for (const [key, value] of vault.entries(CREDENTIAL_PREFIX)) {

@@ -1,8 +1,8 @@
 /** A copy of a folder as it stood at one commit, taken beside its writer. */
 import { chmodSync, copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Archive, SEGMENTS_FOLDER, segmentFile } from "../store/archive.ts";
 import { checkFormat, DATABASE_FILE, openDatabase } from "../store/database.ts";
+import { readSegment, SEGMENTS_FOLDER, segmentFile } from "../store/segment-files.ts";
 import { claimFolder, type Progress, readWorld, STEWARD_FILE } from "./folder.ts";
 import { buildFolder } from "./staging.ts";
 
@@ -30,10 +30,7 @@ export async function backUp(dir: string, to: string, progress?: Progress): Prom
       const segments = view.segments(-1, Number.POSITIVE_INFINITY);
       mkdirSync(join(staging, SEGMENTS_FOLDER));
       for (const segment of segments) {
-        writeFileSync(
-          join(staging, segmentFile(segment.number)),
-          await new Archive(db).segmentBytes(segment),
-        );
+        writeFileSync(join(staging, segmentFile(segment.number)), await readSegment(dir, segment));
         progress?.(segment.number + 1, segments.length);
       }
       const { seq, hash } = head;

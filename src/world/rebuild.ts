@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs"
 import { join } from "node:path";
 import { Chain } from "../log/chain.ts";
 import { LogError } from "../log/record.ts";
-import { Archive, SEGMENTS_FOLDER } from "../store/archive.ts";
+import { Archive } from "../store/archive.ts";
 import {
   checkFormat,
   commit,
@@ -15,6 +15,7 @@ import {
 } from "../store/database.ts";
 import type { Head } from "../store/indexer.ts";
 import { lockFolder } from "../store/lock.ts";
+import { SEGMENTS_FOLDER } from "../store/segment-files.ts";
 import { Store } from "../store/store.ts";
 import { checkEpoch, type Progress } from "./folder.ts";
 import { removeTemporary, temporaryFolder } from "./staging.ts";
