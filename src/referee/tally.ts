@@ -24,6 +24,7 @@ export function defeat(tally: Tally, terms: Terms): string | null {
   const needed = quorumWeight(terms);
   if (cast < needed) return `Weight ${cast} of ${terms.eligibleWeight} took part, and ${needed} had to.`;
   if (tally.for > tally.against && tally.for * SHARE_WHOLE >= decided * terms.threshold) return null;
+  if (decided === 0) return "No weight was for it or against it.";
   const least = Math.max(Math.floor(decided / 2) + 1, Math.ceil((decided * terms.threshold) / SHARE_WHOLE));
-  return `Weight ${tally.for} was for and ${tally.against} against, and it needed ${least} for.`;
+  return `Weight ${tally.for} was for and ${tally.against} against, and it needed ${least} of those ${decided} to be for.`;
 }

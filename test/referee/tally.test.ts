@@ -12,19 +12,26 @@ const RULES = {
 
 test.each([
   // tier, for, against, abstain, eligible, why it fails
-  [2, 5, 5, 0, 10, "Weight 5 was for and 5 against, and it needed 6 for."],
+  [2, 5, 5, 0, 10, "Weight 5 was for and 5 against, and it needed 6 of those 10 to be for."],
   [2, 6, 5, 0, 11, null],
   [2, 1000, 999, 0, 2000, null],
-  [2, 0, 0, 9, 9, "Weight 0 was for and 0 against, and it needed 1 for."],
+  [2, 0, 0, 9, 9, "No weight was for it or against it."],
   [1, 2, 1, 0, 3, null],
   [1, 2000, 1000, 0, 3000, null],
-  [1, 1999, 1000, 0, 3000, "Weight 1999 was for and 1000 against, and it needed 2000 for."],
+  [
+    1,
+    1999,
+    1000,
+    0,
+    3000,
+    "Weight 1999 was for and 1000 against, and it needed 2000 of those 2999 to be for.",
+  ],
   [1, 2, 1, 97, 100, null],
   [2, 100, 0, 0, 300, null],
   [2, 99, 0, 0, 300, "Weight 99 of 300 took part, and 100 had to."],
   [2, 1, 0, 99, 300, null],
   [2, 100, 0, 0, 301, "Weight 100 of 301 took part, and 101 had to."],
-  [1, 0, 0, 0, 0, "Weight 0 was for and 0 against, and it needed 1 for."],
+  [1, 0, 0, 0, 0, "No weight was for it or against it."],
 ])(
   "at Layer %i, %i for, %i against and %i abstaining of %i: %s",
   (tier, ayes, against, abstain, eligible, reason) => {
