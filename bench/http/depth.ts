@@ -61,7 +61,7 @@ const READS: readonly Read[] = [
   route("/events?actor=:id&order=desc", SOME_EVENTS, true),
   route("/events?region=:cell,2&limit=10", SOME_EVENTS, true),
   route("/events?types=world.forked", '"events":[]', true),
-  route("/events?types=tick.closed&actor=:id", '"events":[]'),
+  route("/events?types=tick.closed&actor=:id", '"events":[]', true),
   route("/map?t=:tick", '"bodies":[{', true),
   route("/state/:tick", '"entities":[{', true),
   route("/ticks?limit=10", '"ticks":[{', true),

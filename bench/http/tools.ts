@@ -85,7 +85,7 @@ const CASES: readonly Case[] = [
 async function toolRows(bench: Bench, inhabitants: number, start: () => Promise<Served>): Promise<void> {
   const dice = diceFrom(bench.seed);
   const isJudged = inhabitants === TARGET_POPULATION;
-  const msFor = (u?: number) => (bench.quick ? 250 : u && isJudged ? 2400 : 600);
+  const msFor = (isCommon: boolean) => (bench.quick ? 250 : isCommon && inhabitants > 10 ? 2400 : 600);
   const row = (name: string, era: Era, u?: number) => ({
     name: `${name}, ${count(inhabitants)} inhabitants, ${era}`,
     per: "call",
@@ -96,7 +96,7 @@ async function toolRows(bench: Bench, inhabitants: number, start: () => Promise<
   for (const { name, u, perTick, expect = OK, calls } of CASES) {
     for (const era of eras) {
       await bench.row(row(name, era, u), async () => {
-        const [served, ms] = [await start(), msFor(u)];
+        const [served, ms] = [await start(), msFor(u !== undefined || perTick !== undefined)];
         const nth = await calls(served, dice);
         const request = (n: number) => served.request(n, ...nth(n), era);
         if (perTick === undefined) return sustain(served, { request, expect, ms });
@@ -109,7 +109,7 @@ async function toolRows(bench: Bench, inhabitants: number, start: () => Promise<
   for (const era of eras) {
     await bench.row(row("register", era, 20), async () => {
       const request = (n: number) => toolCall(era, "whoami", { intent: "register", name: `${era} ${n}` });
-      return sustain(await start(), { request, expect: '"recoveryCodes":[', ms: msFor() });
+      return sustain(await start(), { request, expect: '"recoveryCodes":[', ms: msFor(false) });
     });
   }
 }
