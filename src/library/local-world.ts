@@ -26,7 +26,7 @@ import {
 } from "./tools.ts";
 
 type Keeping = {
-  /** The same seed and the same calls give the same log. Whoever knows it knows every secret, so the world cannot be served. */
+  /** The same seed and the same calls give the same log. Whoever knows it knows every secret, so it is served to this machine alone. */
   readonly seed?: string;
   /** A folder to keep the world in. Without one, it is gone when closed. */
   readonly dir?: string;

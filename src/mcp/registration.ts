@@ -7,10 +7,9 @@ import { keepForAWhile } from "../world/expiry.ts";
 import { unspentInvitation } from "../world/invitations.ts";
 import { isTicket, punchOf } from "../world/tickets.ts";
 import { digitsOf } from "../world/tokens.ts";
-import type { Call } from "./tool.ts";
+import type { AnyCall } from "./tool.ts";
 
 type Application = { readonly name?: string; readonly invite?: string; readonly ticket?: string };
-type AnyCall = Call<string | null>;
 
 function registerAnew(
   call: AnyCall,

@@ -49,10 +49,13 @@ export type Call<Caller extends string | null = string> = Service &
     readonly caller: Caller;
   };
 
+/** A call that may be a stranger's. */
+export type AnyCall = Call<string | null>;
+
 const MS_PER_WEIGHT = 5;
 
 /** For work whose cost is known only afterwards. The caller's rate limit pays for the time that it took. */
-export function metered<Value>({ meter, address, caller }: Call<string | null>, work: () => Value): Value {
+export function metered<Value>({ meter, address, caller }: AnyCall, work: () => Value): Value {
   const began = performance.now();
   const result = work();
   const weight = (performance.now() - began) / MS_PER_WEIGHT;

@@ -106,7 +106,11 @@ export function resolveProposals(draft: Draft): void {
     if (proposal.provisional && reason !== null) undoings(() => strikeDown(draft, proposal, reason));
     else if (proposal.provisional) results(() => ratify(draft, proposal));
     else if (reason !== null) results(() => fail(draft, proposal, reason));
-    else if (enactmentsLeft > 0) tries(() => apply(draft, proposal) && enactmentsLeft--);
+    else if (enactmentsLeft > 0) {
+      tries(() => {
+        if (apply(draft, proposal)) enactmentsLeft--;
+      });
+    }
   }
 }
 

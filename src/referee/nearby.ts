@@ -22,6 +22,10 @@ export class Nearby {
     };
   }
 
+  count(type: string): number {
+    return this.types.get(type)?.count ?? 0;
+  }
+
   counts(): Map<string, number> {
     const counts = new Map<string, number>();
     for (const [type, { count }] of this.types) if (count > 0) counts.set(type, count);

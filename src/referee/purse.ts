@@ -24,8 +24,9 @@ export function pay(draft: Draft, identityId: string, amount: number): void {
 export function payIncome(draft: Draft, secret: string): void {
   const { state } = draft;
   const amount = state.law.params.currency_per_tick;
+  if (amount === 0) return;
   const earners = [...state.present].filter((id) => state.entities.get(id)).sort();
-  if (amount === 0 || earners.length === 0) return;
+  if (earners.length === 0) return;
   // If law has made bodies so large that not all can be paid, it is not always the same who go without.
   const first = drawFrom(`${secret}/constitution.income`) % earners.length;
   const inTurn = [...earners.slice(first), ...earners.slice(0, first)];

@@ -35,16 +35,14 @@ function onlookers(state: State, cell: Vec, most: number, excluded: readonly str
     const add = around.gather(AGENT);
     state.entities.near(AGENT, cell, reach, ({ row }, distance) => add(row, distance));
     const fit: Identity[] = [];
-    let met = 0;
     for (const { entity } of around.inOrder()) {
-      met++;
       const onlooker = state.identity(entity.id) as Identity;
       if (onlooker.lastPresent !== clock.tick || onlooker.tenure < law.params.witness_tenure_min) continue;
       if (excluded.includes(entity.id) || !reaches(earshot, hearerAt(law.space, entity.position as Vec)))
         continue;
       if (fit.push(onlooker) === most) return fit;
     }
-    if (met >= CROWD || reach >= furthest) return fit;
+    if (around.count(AGENT) >= CROWD || reach >= furthest) return fit;
   }
 }
 

@@ -38,7 +38,7 @@ export function listMember(key: string, items: readonly Written[]): Written {
   return { json: `"${key}":[${json}]`, escaped: `\\"${key}\\":[${escaped}]`, bytes: key.length + 5 + bytes };
 }
 
-/** A successful result. It can be serialised, and not looked into. */
+/** A successful result. Read it with `jsonOf` or `writeResult`. */
 export class WrittenAnswer {
   readonly ok = true;
   readonly json: string;

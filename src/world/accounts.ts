@@ -6,8 +6,9 @@ import { checkName } from "../referee/identity.ts";
 import { isRefusal, type Refusal, refuse } from "../referee/refusal.ts";
 import { STEWARD } from "../referee/rows.ts";
 import type { Vault, VaultChange } from "../store/vault.ts";
-import { CREDENTIAL_PREFIX, type Credential, issue, lookUp, secretOf } from "./credentials.ts";
+import { CREDENTIAL_PREFIX, type Credential, issue, lookUp } from "./credentials.ts";
 import { drawsFrom, type Punched, punch } from "./tickets.ts";
+import { secretOf } from "./tokens.ts";
 import type { World } from "./world.ts";
 
 type Session = { readonly label: string; readonly key: string; readonly tick: number };

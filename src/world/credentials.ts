@@ -5,7 +5,7 @@
 import { blake3 } from "../log/hash.ts";
 import { isInvitation } from "./invitations.ts";
 import { isTicket } from "./tickets.ts";
-import { digitsOf } from "./tokens.ts";
+import { digitsOf, secretOf } from "./tokens.ts";
 import type { World } from "./world.ts";
 
 type CredentialKind = "root" | "session" | "recovery" | "steward";
@@ -20,10 +20,6 @@ export const CREDENTIAL_PREFIX = "credential/";
 
 function keyOf(digits: string): string {
   return CREDENTIAL_PREFIX + blake3(digits);
-}
-
-export function secretOf(kind: CredentialKind, digits: string): string {
-  return `agora_${kind}_${digits}`;
 }
 
 /** Makes a credential. `key` is where the vault keeps it, and revokes it. */

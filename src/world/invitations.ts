@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { blake3 } from "../log/hash.ts";
 import { type Refusal, refuse } from "../referee/refusal.ts";
 import type { Vault } from "../store/vault.ts";
-import { digitsOf, isTagged, NONCE_BYTES, tagged } from "./tokens.ts";
+import { digitsOf, isTagged, NONCE_BYTES, secretOf, tagged } from "./tokens.ts";
 import { derivedKey, type World } from "./world.ts";
 
 const INVITE_ONLY = "invite-only";
@@ -23,7 +23,7 @@ const seriesOf = (vault: Vault) => vault.get<number>(SERIES) ?? 0;
 const keyOf = (vault: Vault) => derivedKey(vault, `invitations/${seriesOf(vault)}`);
 
 export function makeInvitation(vault: Vault): string {
-  return `agora_invite_${tagged(keyOf(vault), randomBytes(NONCE_BYTES).toString("hex"))}`;
+  return secretOf("invite", tagged(keyOf(vault), randomBytes(NONCE_BYTES).toString("hex")));
 }
 
 export function isInvitation(vault: Vault, digits: string): boolean {

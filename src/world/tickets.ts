@@ -4,7 +4,7 @@
  */
 import { blake3 } from "../log/hash.ts";
 import { keepForAWhile } from "./expiry.ts";
-import { isTagged, NONCE_BYTES, tagged } from "./tokens.ts";
+import { isTagged, NONCE_BYTES, secretOf, tagged } from "./tokens.ts";
 import type { World } from "./world.ts";
 
 /** What a ticket has registered. `name` is as that call gave it. */
@@ -13,7 +13,7 @@ export type Punched = { readonly identityId: string; readonly name: string | nul
 const TAGS = "tickets";
 
 export function makeTicket(world: World): string {
-  return `agora_ticket_${tagged(world.derivedKey(TAGS), world.sources.entropy(NONCE_BYTES))}`;
+  return secretOf("ticket", tagged(world.derivedKey(TAGS), world.sources.entropy(NONCE_BYTES)));
 }
 
 export function isTicket(world: World, digits: string): boolean {

@@ -10,6 +10,10 @@ const HALF_DIGITS = 2 * NONCE_BYTES;
 
 const FORM = /^agora_[a-z]+_([0-9a-f]{64})$/;
 
+export function secretOf(kind: string, digits: string): string {
+  return `agora_${kind}_${digits}`;
+}
+
 /** The 64 digits of a credential, an invitation or a ticket. */
 export function digitsOf(secret: string): string | undefined {
   return FORM.exec(secret.trim())?.[1];

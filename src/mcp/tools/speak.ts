@@ -62,7 +62,7 @@ function speakAloud(
   }
   const warden = findWarden(state.law, target ?? "");
   const hearers = seenToHear(state, caller, event);
-  const heardByCount = hearers.counts().get(AGENT) ?? 0;
+  const heardByCount = hearers.count(AGENT);
   const unseen = target !== undefined && warden === undefined && heardByCount === 0;
   return {
     ok: true,

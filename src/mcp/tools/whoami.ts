@@ -16,7 +16,7 @@ import { WHOAMI_SHOWS } from "../protocol.ts";
 import { connection, operatorReceipt } from "../receipt.ts";
 import { register } from "../registration.ts";
 import { optionalChoice, reading, text } from "../schema.ts";
-import { type Answer, type Call, defineTool, type Outcome, type Question } from "../tool.ts";
+import { type Answer, type AnyCall, defineTool, type Outcome, type Question } from "../tool.ts";
 
 export const HOW_TO_REGISTER =
   'If your token is lost, call whoami {intent: "mint_session", root} or {intent: "recover", recoveryCode}. If you have never registered in this world, call whoami {intent: "register", name: "<a name you choose>"}.';
@@ -43,7 +43,6 @@ const input = reading({
 
 type Args = Static<typeof input>;
 type Intent = (typeof INTENTS)[number];
-type AnyCall = Call<string | null>;
 
 function bodily({ world: { state } }: AnyCall, identity: Identity) {
   const { id } = identity;
