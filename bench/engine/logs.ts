@@ -1,6 +1,7 @@
 /** What reads a whole log, and what a log costs on disk. */
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { createReadStream } from "node:fs";
+import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { createApp } from "../../dist/http/app.js";
 import { listen, shutDown } from "../../dist/http/serve.js";
@@ -43,20 +44,22 @@ async function mirroring(source: Store, dir: string): Promise<Figures> {
   }).finally(() => shutDown(app));
 }
 
-export const logs: Suite = async (bench) => {
-  const events = bench.quick ? 10_000 : 100_000;
+/** Targets apply at one size. A shorter log is mostly start-up, and the longer shows how the cost grows. */
+async function logRows(bench: Bench, events: number, isJudged: boolean): Promise<void> {
   const on = (spec: WorldSpec, measure: (built: BuiltWorld) => Promise<Figures>) => async () =>
     measure(await bench.world(spec));
   const each = (name: string, u?: number) => ({
     name: `${name}, ${count(events)} events`,
     per: "event",
-    target: u === undefined ? undefined : { u },
+    target: u === undefined || !isJudged ? undefined : { u },
   });
   const [spec, marks] = [deep(events), bench.quick ? 1000 : 5000];
   const folding = (built: BuiltWorld) => timed(() => verifying(built, true));
 
-  await bench.row(each("fold", 0.12), on(spec, folding));
-  await bench.row(each(`fold with ${count(marks)} marks`, 0.12), on({ ...spec, marks }, folding));
+  const target = events > 10_000 || isJudged ? { u: 0.12 } : undefined;
+  await bench.row({ ...each("fold"), target }, on(spec, folding));
+  if (isJudged)
+    await bench.row(each(`fold with ${count(marks)} marks`, 0.12), on({ ...spec, marks }, folding));
   await bench.row(
     each("audit", 0.6),
     on(spec, (built) => timed(() => verifying(built, false))),
@@ -74,7 +77,9 @@ export const logs: Suite = async (bench) => {
     on(spec, async ({ dir, events }) => {
       const out = bench.scratch();
       const { us } = await timeCommand(events, "export", "events", dir, "--out", out);
-      check(readFileSync(out, "utf8").split("\n").length === events + 1, "events were left out");
+      let lines = 0;
+      for await (const _line of createInterface(createReadStream(out))) lines++;
+      check(lines === events, "events were left out");
       return { us };
     }),
   );
@@ -94,6 +99,12 @@ export const logs: Suite = async (bench) => {
       return { us: us / copied, cpuUs: cpuUs / copied };
     }),
   );
+}
+
+export const logs: Suite = async (bench) => {
+  const judged = bench.quick ? 10_000 : 100_000;
+  for (const events of bench.quick ? [judged] : [10_000, judged, 1_000_000])
+    await logRows(bench, events, events === judged);
 };
 
 async function restarting({ dir, residents }: BuiltWorld): Promise<Figures> {
@@ -128,10 +139,11 @@ export const depth: Suite = async (bench) => {
       restarting(await bench.world(spec)),
     );
   }
-  await bench.row({ name: at("fold", deepest), per: "event", target: { u: 0.12 } }, async () => {
-    const built = await bench.world(deepest);
-    return timed(() => verifying(built, true));
-  });
+  for (const inhabitants of bench.quick ? [] : [10, 1000, 10_000]) {
+    await bench.row({ name: `restart, among ${count(inhabitants)}`, per: "start" }, async () =>
+      restarting(await bench.world({ inhabitants })),
+    );
+  }
   const target = { most: 100, figure: "diskBytes" } as const;
   await bench.row({ name: at("disk, segments", deepest), per: "event", target }, async () => ({
     diskBytes: await readWorld((await bench.world(deepest)).dir, segmentBytesPerEvent),

@@ -112,3 +112,20 @@ export const depthSuite: Suite = async (bench) => {
     }),
   );
 };
+
+/** The same reads as the population grows. An answer can run to megabytes, so few are asked for at once. */
+export const populationSuites = [10, 1000, 10_000].map(
+  (inhabitants): Suite =>
+    async (bench) => {
+      if (bench.quick) return;
+      const dice = diceFrom(bench.seed);
+      await withServer(bench, { inhabitants, events: Math.max(10_000, 25 * inhabitants) }, async (start) => {
+        for (const { name, expect, request } of READS) {
+          await bench.row({ name: `${name}, among ${count(inhabitants)}`, per: "call" }, async () => {
+            const served = await start();
+            return sustain(served, { request: () => request(served, dice), expect, ms: 300, connections: 4 });
+          });
+        }
+      });
+    },
+);

@@ -1,6 +1,6 @@
 import type { Suite } from "../row.ts";
 import { stockSdk } from "./baselines.ts";
-import { depthSuite } from "./depth.ts";
+import { depthSuite, populationSuites } from "./depth.ts";
 import { largeRegistry, longDocket } from "./governance.ts";
 import { slowReads, streams } from "./spectators.ts";
 import { toolSuites } from "./tools.ts";
@@ -9,6 +9,7 @@ export const HTTP_SUITES: readonly Suite[] = [
   stockSdk,
   ...toolSuites,
   depthSuite,
+  ...populationSuites,
   longDocket,
   largeRegistry,
   streams,
